@@ -1,0 +1,3 @@
+from skimreel.cli.main import skimreel
+
+skimreel()

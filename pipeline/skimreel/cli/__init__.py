@@ -1,0 +1,1 @@
+"""The command line: parsing, progress and messages, and no logic."""

@@ -1,0 +1,64 @@
+"""The entry points, and the one place where failures become messages and exit statuses."""
+
+import argparse
+import signal
+import sys
+import warnings
+from typing import NoReturn
+
+from skimreel.cli import sample, summarize, train
+from skimreel.cli.terminal import say
+from skimreel.errors import SkimreelError, SkimreelWarning, UsageError
+from skimreel.version import __version__
+
+_COMMANDS = {"summarize": summarize, "sample": sample, "train": train}
+_FAILED, _WRONG_USAGE, _INTERRUPTED = 1, 2, 130
+_STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def skimreel() -> NoReturn:
+    parser = _Parser(
+        prog="skimreel", description="Watch and listen to a video, and find its highlights."
+    )
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+    _run(parser)
+
+
+def summarize_alone() -> NoReturn:
+    parser = _Parser(prog="summarize", description=summarize.__doc__)
+    summarize.configure(parser)
+    _run(parser)
+
+
+def _run(parser: argparse.ArgumentParser) -> NoReturn:
+    parser.add_argument("--version", action="version", version=f"skimreel {__version__}")
+    for number in _STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
+    warnings.simplefilter("always", SkimreelWarning)
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}", sys.stderr)
+    try:
+        arguments = vars(parser.parse_args())
+        arguments.pop("run")(**arguments)
+    except SkimreelError as error:
+        say(f"error: {error}", sys.stderr)
+        sys.exit(_WRONG_USAGE if isinstance(error, UsageError) else _FAILED)
+    except KeyboardInterrupt:
+        say("interrupted", sys.stderr)
+        sys.exit(_INTERRUPTED)
+    sys.exit(0)
+
+
+def _interrupt(*_: object) -> NoReturn:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)  # a second one must not break off the cleaning up
+    raise KeyboardInterrupt

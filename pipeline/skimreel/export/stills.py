@@ -1,0 +1,61 @@
+"""Key frames, as single pictures or on one contact sheet."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from skimreel.media.stills import read_stills
+from skimreel.media.video import Video
+from skimreel.outputs import Series
+from skimreel.records import Analysis, Event, Keyframe
+from skimreel.times import clock
+
+_JPEG_QUALITY = 92
+_TILE_SIDE = 400
+_GAP = 8
+_CAPTION_HEIGHT = 26
+
+
+def write_keyframes(folder: Path, series: Series, analysis: Analysis, video: Video) -> None:
+    for keyframe, picture in pictures(video, analysis.keyframes, video.displayed_size):
+        picture.save(folder / series.name(keyframe.time), quality=_JPEG_QUALITY, subsampling=0)
+
+
+def write_sheet(path: Path, analysis: Analysis, video: Video) -> None:
+    width, height = size = fitted(video, _TILE_SIDE)
+    count = max(len(analysis.keyframes), 1)
+    columns = min(math.ceil(math.sqrt(count * 1.3 * height / width)), count)
+    across, down = width + _GAP, height + _CAPTION_HEIGHT + _GAP
+    sheet = Image.new(
+        "RGB", (columns * across + _GAP, math.ceil(count / columns) * down + _GAP), "#16181d"
+    )
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
+    for place, (keyframe, picture) in enumerate(pictures(video, analysis.keyframes, size)):
+        left, top = _GAP + place % columns * across, _GAP + place // columns * down
+        sheet.paste(picture, (left, top))
+        event = event_at(analysis, keyframe.time)
+        caption = f"{clock(keyframe.time)}  {event.title if event else ''}"
+        while pen.textlength(caption, font) > width:
+            caption = caption[:-1]
+        pen.text((left, top + height + 5), caption, "#e6e8ec", font)
+    sheet.save(path, quality=_JPEG_QUALITY)
+
+
+def pictures(
+    video: Video, keyframes: list[Keyframe], size: tuple[int, int]
+) -> Iterator[tuple[Keyframe, Image.Image]]:
+    ordered = sorted(keyframes, key=lambda keyframe: keyframe.time)
+    stills = read_stills(video, (keyframe.time for keyframe in ordered), size)
+    return zip(ordered, map(Image.fromarray, stills), strict=True)
+
+
+def fitted(video: Video, longest_side: int) -> tuple[int, int]:
+    width, height = video.displayed_size
+    scale = longest_side / max(width, height)
+    return max(round(width * scale), 2), max(round(height * scale), 2)
+
+
+def event_at(analysis: Analysis, seconds: float) -> Event | None:
+    return next((event for event in analysis.events if event.start <= seconds < event.end), None)

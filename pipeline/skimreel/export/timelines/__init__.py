@@ -1,0 +1,1 @@
+"""The reel as an edit, for video editors."""

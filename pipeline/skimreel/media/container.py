@@ -1,0 +1,50 @@
+"""Opening a local file, and nothing but that file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from stat import S_ISDIR, S_ISREG
+
+import av
+from av.container import InputContainer
+
+from skimreel.errors import SkimreelError, naming
+
+_PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD")
+_MP4_MARKS = (b"ftyp", b"mdat", b"wide")
+
+
+@contextmanager
+def open_container(path: Path) -> Iterator[InputContainer]:
+    with naming(path):
+        status = path.stat()
+        if S_ISDIR(status.st_mode):
+            raise SkimreelError(f"{path}: this is a folder, not a video")
+        if not S_ISREG(status.st_mode):
+            raise SkimreelError(f"{path}: this is a pipe or a device, not a video file")
+        if not status.st_size:
+            raise SkimreelError(f"{path}: the file is empty")
+        file = path.open("rb")
+    with file:
+        try:
+            # FFmpeg gets the open file and no protocol, so it cannot read a name as an
+            # address or a pattern, or follow a playlist to anything else.
+            container = av.open(
+                file,
+                "r",
+                container_options={"protocol_whitelist": "none", "pattern_type": "none"},
+                metadata_errors="replace",
+            )
+        except (av.FFmpegError, OSError) as error:
+            file.seek(0)
+            raise SkimreelError(f"{path}: {_why_unreadable(file.read(1024))}") from error
+        with container:
+            yield container
+
+
+def _why_unreadable(head: bytes) -> str:
+    if any(mark in head for mark in _PLAYLIST_MARKS):
+        return "this is a playlist, not a video; the files that it names are never opened"
+    if head[4:8] in _MP4_MARKS:
+        return "its index is missing or damaged; the recording or the copy may be unfinished"
+    return "this is not a video in a known format, or its header is damaged"

@@ -1,0 +1,92 @@
+"""The reel's pictures, converted and stamped with the reel's times."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from itertools import chain, pairwise
+
+import numpy as np
+from av.video.frame import PictureType, VideoFrame
+
+from skimreel.media.convert import Converter, deinterlaced
+from skimreel.media.demux import Demuxer
+from skimreel.media.pictures import PictureReader
+from skimreel.media.reel.pieces import TIME_BASE, Edge, Piece, forward_runs
+from skimreel.media.video import Picture, Video
+
+_KEY_FRAME_SPACING = 250
+
+
+def reel_frames(
+    video: Video,
+    pieces: list[Piece],
+    size: tuple[int, int],
+    edges: Callable[[Piece], list[Edge]],
+    fade_seconds: float,
+) -> Iterator[VideoFrame]:
+    """The frames within each piece's edges. Each edge opens with a key frame."""
+    converter = Converter(video, size, "yuv420p")
+    with _CrossFade(video, converter, fade_seconds) as fade:
+        for run in forward_runs(pieces):
+            with Demuxer(video) as demuxer:
+                reader = PictureReader(demuxer)
+                for piece in run:
+                    for edge in edges(piece):
+                        pictures = deinterlaced(reader.between(edge.start, edge.end))
+                        for frame in _stamped(pictures, piece, edge, converter):
+                            yield fade.over(frame, piece)
+                    fade.leave(piece)
+
+
+def _stamped(
+    pictures: Iterator[Picture], piece: Piece, edge: Edge, converter: Converter
+) -> Iterator[VideoFrame]:
+    ticks = edge.start_ticks
+    for count, (picture, following) in enumerate(pairwise(chain(pictures, [None]))):
+        assert picture
+        next_ticks = (
+            max(piece.reel_ticks(following.seconds), ticks + 1) if following else edge.end_ticks
+        )
+        frame = converter.frame(picture.frame)
+        frame.pts, frame.duration, frame.time_base = ticks, next_ticks - ticks, TIME_BASE
+        is_key = not count or (following and not count % _KEY_FRAME_SPACING)
+        frame.pict_type = PictureType.I if is_key else PictureType.NONE
+        ticks = next_ticks
+        yield frame
+
+
+class _CrossFade(ExitStack):
+    """Dissolves from what follows one piece into the next, so that the reel keeps its length.
+
+    Where the shot ends, its last picture is held: the next shot must not show through.
+    """
+
+    def __init__(self, video: Video, converter: Converter, seconds: float) -> None:
+        super().__init__()
+        self._video = video
+        self._converter = converter
+        self._seconds = seconds
+        self._outgoing: tuple[Piece, PictureReader] | None = None
+
+    def leave(self, piece: Piece) -> None:
+        if not self._seconds:
+            return
+        if self._outgoing and piece.end > self._outgoing[0].end + self._seconds:
+            self._outgoing = piece, self._outgoing[1]
+        else:
+            self.close()
+            self._outgoing = piece, PictureReader(self.enter_context(Demuxer(self._video)))
+
+    def over(self, frame: VideoFrame, piece: Piece) -> VideoFrame:
+        elapsed = float((frame.pts or 0) * TIME_BASE - piece.reel_start + piece.step / 2)
+        seconds = min(self._seconds, float(piece.end - piece.start) / 2)
+        if not self._outgoing or elapsed >= seconds:
+            return frame
+        left, reader = self._outgoing
+        picture = reader.at(min(left.end + elapsed, left.shot_end - left.step / 2))
+        (picture,) = deinterlaced([picture])
+        outgoing, share = self._converter.pixels(picture.frame), np.float32(elapsed / seconds)
+        mixed = (share * frame.to_ndarray() + (1 - share) * outgoing + 0.5).astype(np.uint8)
+        blend = VideoFrame.from_ndarray(mixed, "yuv420p")
+        blend.pts, blend.duration, blend.time_base = frame.pts, frame.duration, TIME_BASE
+        blend.pict_type = frame.pict_type
+        return blend

@@ -1,0 +1,94 @@
+"""As much of H.264's syntax as splicing two encoders' output needs.
+
+The references are ITU-T H.264, section 7.3 and annex B, and ISO/IEC 14496-15 for the header.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+IDR_SLICE, SEQUENCE_SET, PICTURE_SET = 5, 7, 8
+PROFILE_NAMES = {66: "baseline", 77: "main", 100: "high"}
+
+_START_CODE = b"\0\0\1"
+_HIGH_PROFILE = 100
+
+
+def kind(unit: bytes | memoryview) -> int:
+    return unit[0] & 0x1F
+
+
+@dataclass(frozen=True)
+class Header:
+    """A stream's parameter sets, and how its packets mark the ends of their units."""
+
+    sequence_sets: tuple[bytes, ...]
+    picture_sets: tuple[bytes, ...]
+    length_bytes: int  # 0 for start codes
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Header":
+        """Raises IndexError or ValueError if the data is not a header."""
+        length_bytes, sets = 0, []
+        if data[0] == 1:
+            length_bytes, place = (data[4] & 3) + 1, 5
+            for count_mask in (0x1F, 0xFF):
+                count, place = data[place] & count_mask, place + 1
+                for _ in range(count):
+                    end = place + 2 + int.from_bytes(data[place : place + 2])
+                    sets.append(data[place + 2 : end])
+                    place = end
+        else:
+            sets = [bytes(unit) for unit in cls((), (), 0).units(data)]
+        sequence_sets, picture_sets = (
+            tuple(dict.fromkeys(each.rstrip(b"\0") for each in sets if kind(each) == wanted))
+            for wanted in (SEQUENCE_SET, PICTURE_SET)
+        )
+        if not (sequence_sets and picture_sets):
+            raise ValueError("a parameter set is missing")
+        return cls(sequence_sets, picture_sets, length_bytes)
+
+    @property
+    def profile(self) -> int:
+        return max(each[1] for each in self.sequence_sets)
+
+    def ids(self) -> tuple[list[int], list[int]]:
+        """Of the sequence sets and of the picture sets."""
+        return (
+            [_leading_number(each[4:]) for each in self.sequence_sets],
+            [_leading_number(each[1:]) for each in self.picture_sets],
+        )
+
+    def units(self, data: bytes) -> Iterator[memoryview]:
+        view, place = memoryview(data), 0
+        if not self.length_bytes:
+            units = (unit.rstrip(b"\0") for unit in data.split(_START_CODE)[1:])
+            yield from (memoryview(unit) for unit in units if unit)
+            return
+        while (start := place + self.length_bytes) < len(data):
+            place = start + int.from_bytes(view[place:start])
+            if place > start:
+                yield view[start:place]
+
+    def repacked(self, data: bytes) -> bytes:
+        """A packet as it goes under a joined header: with lengths, and without parameter sets."""
+        units = (unit for unit in self.units(data) if kind(unit) not in (SEQUENCE_SET, PICTURE_SET))
+        return b"".join(part for unit in units for part in (len(unit).to_bytes(4), unit))
+
+    def joined_with(self, other: "Header") -> bytes:
+        """A header for both streams, which asks of a decoder the most that either does."""
+        sequence_sets = self.sequence_sets + other.sequence_sets
+        profile, constraints = max(self.profile, other.profile), 0xFF
+        for each in sequence_sets:
+            constraints &= each[2]
+        record = bytes([1, profile, constraints, max(each[3] for each in sequence_sets), 0xFF])
+        for reserved, sets in ((0xE0, sequence_sets), (0, self.picture_sets + other.picture_sets)):
+            record += bytes([reserved | len(sets)])
+            record += b"".join(len(each).to_bytes(2) + each for each in sets)
+        eight_bit_420 = bytes([0xFD, 0xF8, 0xF8, 0])
+        return record + (eight_bit_420 if profile == _HIGH_PROFILE else b"")
+
+
+def _leading_number(data: bytes) -> int:
+    """The Exp-Golomb number that the data begins with."""
+    bits = f"{int.from_bytes(data[:4].ljust(4, bytes(1))):032b}"
+    return int(bits[: 2 * bits.index("1") + 1], 2) - 1

@@ -1,0 +1,163 @@
+"""Putting a reel's picture, sound, subtitles and chapters into one file."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import OutputContainer
+from av.video.stream import VideoStream
+
+from skimreel.errors import SkimreelError
+from skimreel.machine import usable_cores
+from skimreel.media.convert import converted_colour
+from skimreel.media.reel import h264
+from skimreel.media.reel.captions import caption_packets
+from skimreel.media.reel.footage import reel_frames
+from skimreel.media.reel.pieces import TIME_BASE, Piece, retimed
+from skimreel.media.reel.soundtrack import add_sound_stream, sound_packets
+from skimreel.media.reel.splicing import Splicing, plan_splicing
+from skimreel.media.video import Video
+from skimreel.records import Line
+from skimreel.threads import in_background
+
+REEL_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
+_DEFAULT_QUALITY = 20
+_VP9_CRF_PER_X264_CRF = 1.4
+_LIMITED_RANGE = 1
+
+
+@dataclass(frozen=True)
+class Rendering:
+    height: int | None = None
+    quality: int | None = None
+    fade_seconds: float = 0
+    may_copy: bool = True
+
+
+def write_reel(
+    path: Path,
+    video: Video,
+    pieces: list[Piece],
+    lines: list[Line],
+    rendering: Rendering,
+    report_seconds: Callable[[float], None] = lambda seconds: None,
+) -> None:
+    format_name = REEL_FORMATS[path.suffix.lower()]
+    is_webm, is_mp4 = format_name == "webm", format_name in ("mp4", "mov")
+    splicing = plan_splicing(video, pieces) if rendering == Rendering() and not is_webm else None
+    options = {"movflags": "faststart"} if is_mp4 else {}
+    try:
+        with ExitStack() as stack:
+            # An absolute path with a prefix is never taken for an address.
+            container = stack.enter_context(
+                av.open(f"file:{path.absolute()}", "w", format_name, container_options=options)
+            )
+            stream = _add_picture_stream(container, video, rendering, splicing)
+            tracks = [_picture_packets(stream, video, pieces, rendering, splicing)]
+            if video.audio:
+                sound = add_sound_stream(container, video.audio, is_webm=is_webm)
+                batches = sound_packets(sound, video, pieces, rendering.fade_seconds)
+            tracks.append(iter(caption_packets(container, retimed(lines, pieces))))
+            _add_chapters(container, pieces)
+            container.start_encoding()
+            if video.audio:
+                tracks.append(
+                    chain.from_iterable(stack.enter_context(in_background(batches, ahead=16)))
+                )
+            for packet in heapq.merge(*tracks, key=_decoding_seconds):
+                if packet.stream is stream:
+                    report_seconds(max(_decoding_seconds(packet), 0))
+                container.mux(packet)
+    except av.FFmpegError as error:
+        if isinstance(error, OSError):
+            raise
+        raise SkimreelError(
+            f"{video.path}: its reel cannot be encoded: {error.strerror}"
+        ) from error
+
+
+def _add_picture_stream(
+    container: OutputContainer, video: Video, rendering: Rendering, splicing: Splicing | None
+) -> VideoStream:
+    quality = rendering.quality or _DEFAULT_QUALITY
+    if container.format.name == "webm":
+        crf = min(round(quality * _VP9_CRF_PER_X264_CRF), 63)
+        options = {
+            "crf": str(crf),
+            "b": "0",
+            "deadline": "realtime",
+            "cpu-used": "6",
+            "row-mt": "1",
+        }
+        stream = container.add_stream("libvpx-vp9", video.frame_rate, options)
+    else:
+        options = {"crf": str(quality), "preset": "veryfast", "forced-idr": "1"}
+        options |= splicing.encoder_options if splicing else {}
+        stream = container.add_stream("libx264", video.frame_rate, options)
+    codec = stream.codec_context
+    width, height = video.displayed_size
+    scale = (rendering.height or height) / height
+    # 4:2:0 holds even sizes only.
+    codec.width, codec.height = (
+        max(int(side * scale + 0.5) // 2 * 2, 2) for side in (width, height)
+    )
+    codec.pix_fmt, codec.color_range = "yuv420p", _LIMITED_RANGE
+    colour = converted_colour(video, is_resized=bool(rendering.height))
+    codec.colorspace, codec.color_primaries, codec.color_trc = (
+        colour.matrix,
+        colour.primaries,
+        colour.transfer,
+    )
+    codec.sample_aspect_ratio = Fraction(1)
+    stream.time_base = codec.time_base = TIME_BASE
+    codec.thread_type, codec.thread_count = "FRAME", min(usable_cores() * 3 // 2, 16)
+    return stream
+
+
+def _picture_packets(
+    stream: VideoStream,
+    video: Video,
+    pieces: list[Piece],
+    rendering: Rendering,
+    splicing: Splicing | None,
+) -> "Iterator[av.Packet[Any]]":
+    codec = stream.codec_context
+    edges = splicing.edges if splicing else lambda piece: [piece.whole]
+    frames = reel_frames(video, pieces, (codec.width, codec.height), edges, rendering.fade_seconds)
+    packets = (packet for frame in chain(frames, [None]) for packet in stream.encode(frame))
+    if not splicing:
+        return packets
+    codec.open()
+    own_header = h264.Header.parse(codec.extradata or b"")
+    codec.extradata = splicing.header.joined_with(own_header)
+    return (_into(stream, packet) for packet in splicing.packets(video, packets, own_header))
+
+
+def _into(stream: VideoStream, packet: "av.Packet[Any]") -> "av.Packet[Any]":
+    packet.stream = stream
+    return packet
+
+
+def _add_chapters(container: OutputContainer, pieces: list[Piece]) -> None:
+    container.set_chapters(
+        [
+            {
+                "id": number,
+                "start": round(piece.reel_start * 1000),
+                "end": round(piece.reel_end * 1000),
+                "time_base": Fraction(1, 1000),
+                "metadata": {"title": piece.title},
+            }
+            for number, piece in enumerate(pieces, 1)
+        ]
+    )
+
+
+def _decoding_seconds(packet: "av.Packet[Any]") -> float:
+    return (packet.dts or 0) * float(packet.time_base)

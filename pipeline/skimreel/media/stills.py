@@ -1,0 +1,21 @@
+"""Single pictures of a video."""
+
+from collections.abc import Iterable, Iterator
+
+from skimreel.arrays import Pixels
+from skimreel.media.convert import Converter, deinterlaced
+from skimreel.media.demux import Demuxer
+from skimreel.media.pictures import PictureReader
+from skimreel.media.video import Video
+
+_TOLERANCE_SECONDS = 0.002
+
+
+def read_stills(video: Video, times: Iterable[float], size: tuple[int, int]) -> Iterator[Pixels]:
+    """The upright RGB picture on screen at each time. The times must not fall."""
+    converter = Converter(video, size)
+    with Demuxer(video) as demuxer:
+        reader = PictureReader(demuxer)
+        for seconds in times:
+            (picture,) = deinterlaced([reader.at(seconds + _TOLERANCE_SECONDS)])
+            yield converter.pixels(picture.frame)

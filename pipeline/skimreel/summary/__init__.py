@@ -1,0 +1,1 @@
+"""Events, key frames and the choice of spans: pure functions of an analysis."""

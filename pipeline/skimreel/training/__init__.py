@@ -1,0 +1,1 @@
+"""Making the networks. The only importer of torch."""

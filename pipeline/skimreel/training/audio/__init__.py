@@ -1,0 +1,1 @@
+"""The audio network, its examples and its teacher."""

@@ -1,0 +1,1 @@
+"""The visual network, its examples and its teacher."""

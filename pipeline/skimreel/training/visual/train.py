@@ -1,0 +1,136 @@
+"""Training the visual network on people's gaze and on X-CLIP's judgements."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from skimreel.model import LabelClass
+from skimreel.training.calibration import reliable_threshold
+from skimreel.training.examples import Batch, Columns, is_held_out, stored
+from skimreel.training.loop import fit, on_held_out
+from skimreel.training.recipe import Recipe, VisualRecipe
+from skimreel.training.visual import corpora
+from skimreel.training.visual.camera import Camera
+from skimreel.training.visual.cards import Lettering, card_takes
+from skimreel.training.visual.mobilenet import FEATURE_CHANNELS, MobileNet
+from skimreel.training.visual.network import EMBEDDING_SIZE, VisualNetwork, normalised
+from skimreel.training.visual.teacher import XClip
+
+_BATCH = 32
+_CONCEPT_SHARPNESS = 100  # X-CLIP's own scale from cosines to logits
+_IMPORTANCE_SHARPNESS = 40
+_TEACHER_AGREES_FROM = 0.2
+_UNKNOWN = -1
+
+
+def train_visual(recipe: Recipe, data: Path, work: Path) -> tuple[VisualNetwork, list[LabelClass]]:
+    torch.manual_seed(recipe.seed)
+    visual = recipe.visual
+    network = VisualNetwork(len(visual.concepts) + 1)
+    network.appearance.load_pretrained(visual.backbone)
+    teacher = XClip(visual.teacher)
+    columns = stored(
+        work / "clips",
+        sum(visual.examples.values()),
+        lambda: _examples(recipe, data, network.appearance.eval(), teacher),
+    )
+    columns = {**columns, **_teacher_targets(visual, columns, teacher)}
+
+    def logits(batch: Batch) -> Batch:
+        return network.logits(batch["clip"], {name: batch[name] for name in FEATURE_CHANNELS})
+
+    fit(network, lambda b: _losses(logits(b), b), columns, visual.schedule, work / "visual.pt")
+
+    scores = on_held_out(network, logits, columns)["concepts"].softmax(1).numpy()
+    is_right = columns["concepts"][columns["held_out"]] > _TEACHER_AGREES_FROM
+    return network, [
+        LabelClass(
+            name=name,
+            threshold=reliable_threshold(scores[:, n], is_right[:, n], recipe.label_precision),
+        )
+        for n, name in enumerate(visual.concepts)
+    ]
+
+
+def _examples(recipe: Recipe, data: Path, backbone: MobileNet, teacher: XClip) -> Iterator[Columns]:
+    rng = np.random.default_rng(recipe.seed)
+    lettering = Lettering(data / "fonts", rng)
+    camera = Camera(lettering, rng)
+    counts, concepts = recipe.visual.examples, list(recipe.visual.concepts)
+    takes = chain(
+        card_takes(corpora.photo_takes(data, counts["cards"]), lettering, rng),
+        corpora.hevc33_takes(data, counts["hevc33"]),
+        corpora.osie_takes(data, counts["osie"]),
+        corpora.tvsum_takes(data, counts["tvsum"]),
+        corpora.photo_takes(data, counts["photos"]),
+    )
+    while batch := list(islice(takes, _BATCH)):
+        examples = [vars(camera.film(take)) for take in batch]
+        filmed = {name: np.stack([example[name] for example in examples]) for name in examples[0]}
+        with torch.no_grad():
+            features = backbone(normalised(torch.from_numpy(filmed["middle"])))
+        known = [concepts.index(take.concept) if take.concept else _UNKNOWN for take in batch]
+        yield {
+            "teacher": teacher.embed_pictures(torch.from_numpy(filmed.pop("teacher_view"))).numpy(),
+            "known_concept": np.array(known),
+            "held_out": np.array([is_held_out(take.source_name) for take in batch]),
+            **{name: values.numpy() for name, values in features.items()},
+            **filmed,
+        }
+
+
+def _teacher_targets(recipe: VisualRecipe, columns: Columns, teacher: XClip) -> Columns:
+    pictures = torch.from_numpy(columns["teacher"].astype(np.float32))
+
+    def fit_to(prompts: list[str], sharpness: float) -> Tensor:
+        likeness = pictures @ teacher.embed_texts(prompts).T
+        return (sharpness * likeness).logsumexp(1)
+
+    groups = [*recipe.concepts.values(), recipe.other_prompts]
+    concepts = torch.stack([fit_to(group, _CONCEPT_SHARPNESS) for group in groups], 1).softmax(1)
+    eventful, dull = (
+        fit_to(prompts, _IMPORTANCE_SHARPNESS) - np.log(len(prompts))
+        for prompts in (recipe.eventful_prompts, recipe.dull_prompts)
+    )
+    importance = (eventful - dull).sigmoid()
+
+    known = torch.tensor(columns["known_concept"])
+    is_card = known != _UNKNOWN
+    concepts[is_card] = functional.one_hot(known[is_card], len(groups)).float()
+    importance[is_card] *= 0.2
+
+    centred = pictures - pictures.mean(0)
+    embedding = centred @ torch.linalg.eigh(centred.T @ centred)[1][:, -EMBEDDING_SIZE:]
+    return {
+        "concepts": concepts.numpy(),
+        "importance": importance.numpy(),
+        "embedding": (embedding / embedding.std()).numpy(),
+    }
+
+
+def _losses(logits: Batch, batch: Batch) -> dict[str, Tensor]:
+    is_known = batch["action"].isfinite()
+    action_errors = (logits["action"].sigmoid() - batch["action"].nan_to_num()).abs() * is_known
+    importance_error = functional.mse_loss(logits["importance"].sigmoid(), batch["importance"])
+    return {
+        "gaze": _gaze_loss(logits["gaze"].float().flatten(1), batch["gaze"].flatten(1)),
+        "concepts": functional.cross_entropy(logits["concepts"], batch["concepts"]) / 2,
+        "importance": 20 * importance_error,
+        "action": 5 * action_errors.sum() / is_known.sum().clamp(min=1),
+        "embedding": 2 * functional.mse_loss(logits["embedding"], batch["embedding"]),
+    }
+
+
+def _gaze_loss(logits: Tensor, densities: Tensor) -> Tensor:
+    """Kullback-Leibler divergence plus one minus correlation, where there are fixations."""
+    has_gaze = densities.sum(1) > 0
+    logits, target = logits[has_gaze], functional.normalize(densities[has_gaze], p=1)
+    divergence = functional.kl_div(logits.log_softmax(1), target, reduction="none").sum(1)
+    uniform = 1 / logits.shape[1]
+    correlation = functional.cosine_similarity(logits.softmax(1) - uniform, target - uniform)
+    return (divergence + 1 - correlation).sum() / has_gaze.sum().clamp(min=1)
