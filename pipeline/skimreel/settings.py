@@ -215,9 +215,9 @@ class Settings(_Table):
         BeforeValidator(_word),
         Option("analysis", "RULE", "linear, inverse-variance, min, max or weighted-min"),
     ] = "linear"
-    audio_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.25
-    visual_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.35
-    semantic_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.4
+    audio_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.3
+    visual_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.2
+    semantic_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.5
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:

@@ -53,3 +53,8 @@ def cut_step(frame_rate: Fraction) -> Fraction:
     """The seconds between the places where a cut may fall: a frame, or part of a very long one."""
     period = 1 / frame_rate
     return period / math.ceil(period / _COARSEST_CUT_SECONDS) if period > 1 else period
+
+
+def first_frame_from(seconds: float | Fraction, step: Fraction) -> int:
+    """The first frame at or after a time, which may have been rounded to milliseconds."""
+    return math.ceil((seconds - min(0.001, step / 4)) / step)

@@ -1,5 +1,6 @@
 """Key frames, as single pictures or on one contact sheet."""
 
+import io
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +21,7 @@ _CAPTION_HEIGHT = 26
 
 def write_keyframes(folder: Path, series: Series, analysis: Analysis, video: Video) -> None:
     for keyframe, picture in pictures(video, analysis.keyframes, video.displayed_size):
-        picture.save(folder / series.name(keyframe.time), quality=_JPEG_QUALITY, subsampling=0)
+        (folder / series.name(keyframe.time)).write_bytes(encoded(picture, "jpeg"))
 
 
 def write_sheet(path: Path, analysis: Analysis, video: Video) -> None:
@@ -40,7 +41,7 @@ def write_sheet(path: Path, analysis: Analysis, video: Video) -> None:
         while pen.textlength(caption, font) > width:
             caption = caption[:-1]
         pen.text((left, top + height + 5), caption, "#e6e8ec", font)
-    sheet.save(path, quality=_JPEG_QUALITY)
+    path.write_bytes(encoded(sheet, "png" if path.suffix.lower() == ".png" else "jpeg"))
 
 
 def pictures(
@@ -49,6 +50,13 @@ def pictures(
     ordered = sorted(keyframes, key=lambda keyframe: keyframe.time)
     stills = read_stills(video, (keyframe.time for keyframe in ordered), size)
     return zip(ordered, map(Image.fromarray, stills), strict=True)
+
+
+def encoded(picture: Image.Image, image_format: str, quality: int = _JPEG_QUALITY) -> bytes:
+    """In memory, because Pillow's own writing of files overlooks a disk that fills up."""
+    buffer = io.BytesIO()
+    picture.save(buffer, image_format, quality=quality)
+    return buffer.getvalue()
 
 
 def fitted(video: Video, longest_side: int) -> tuple[int, int]:

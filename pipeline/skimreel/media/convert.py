@@ -76,7 +76,7 @@ class Converter:
             return _graph(frame, [("scale", scale | self._output_colour()), *filters])
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder, "table.cube")
-            table.write_text(cube_table(frame.color_trc))
+            table.write_bytes(cube_table(frame.color_trc))
             tone_mapping: list[_Filter] = [
                 ("scale", scale),
                 ("format", {"pix_fmts": "gbrp10le"}),
@@ -120,6 +120,16 @@ def deinterlaced(pictures: Iterable[Picture]) -> Iterator[Picture]:
     runs = groupby(pictures, lambda each: (each.frame.interlaced_frame, _kind(each.frame)))
     for (is_interlaced, _), run in runs:
         yield from _deinterlace(run) if is_interlaced else run
+
+
+def progressive(frame: VideoFrame) -> VideoFrame:
+    """A frame on its own, with its second field rebuilt from the first if it is interlaced."""
+    if not frame.interlaced_frame:
+        return frame
+    graph = _graph(frame, [("estdif", {"mode": "frame"})])
+    graph.vpush(frame)
+    graph.vpush(None)
+    return graph.vpull()
 
 
 def _deinterlace(run: Iterator[Picture]) -> Iterator[Picture]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -18,9 +19,11 @@ from skimreel.media.container import open_container
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import first_picture
 from skimreel.media.video import AudioTrack, Colour, Orientation, Video
+from skimreel.times import parse_seconds
 
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+_FORMATS_WITH_LENGTH = {"mov", "matroska", "avi", "flv", "asf", "mxf"}
 _HIGHEST_FRAME_RATE = 500  # above it, the figure is a clock's resolution
 _FINGERPRINT_SAMPLES = 16
 _FINGERPRINT_SAMPLE_BYTES = 2**14
@@ -37,7 +40,7 @@ def probe(path: Path, *, audio_track: int | None = None) -> Video:
             stream.index,
             _frame_rate(stream),
             header_seconds=_header_seconds(container, stream),
-            header_counts_sound=not stream.duration,
+            is_header_binding=container.format.name.split(",")[0] in _FORMATS_WITH_LENGTH,
             pixel_aspect=_pixel_aspect(stream),
             audio=_audio_track(path, container, audio_track),
             subtitle_stream_index=_subtitle_stream(container),
@@ -163,7 +166,12 @@ def _pixel_aspect(stream: VideoStream) -> Fraction:
 def _header_seconds(container: InputContainer, stream: VideoStream) -> float | None:
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
-    return container.duration / av.time_base if container.duration else None
+    # Matroska's own figure is that of its longest track, which may be the subtitles.
+    tagged = None
+    with suppress(KeyError, ValueError):
+        tagged = parse_seconds(stream.metadata["DURATION"])
+    lengths = [tagged, container.duration and container.duration / av.time_base]
+    return min(filter(None, lengths), default=None)
 
 
 def _orientation(frame: VideoFrame) -> Orientation:

@@ -4,11 +4,13 @@ import math
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from skimreel.arrays import Floats, Pixels
 from skimreel.media.convert import Converter
+from skimreel.media.damage import Losses
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureDecoder
 from skimreel.media.probe import check_length
@@ -17,14 +19,12 @@ from skimreel.media.subtitles import embedded_lines
 from skimreel.media.video import Picture, Video
 from skimreel.model import SAMPLE_RATE, ClipFormat
 from skimreel.records import Line
-from skimreel.times import clock
 
 THUMBNAIL_SIZE = (64, 36)
 
 _THUMBNAILS_AT_ONCE = 256
 _SOUND_BLOCK_SECONDS = 8
 _TOLERANCE_SECONDS = 0.002  # Matroska rounds to milliseconds
-_SHORTFALL_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -67,40 +67,33 @@ def read(video: Video, clip_format: ClipFormat) -> Generator[Item, None, None]:
         sampler, blocks = _Sampler(video, clip_format), _Blocks()
         stream, target = demuxer.sound_stream, SoundFormat(SAMPLE_RATE, 1)
         sound = SoundDecoder(stream, video.origin_seconds, target) if stream else None
-        sound_end = 0.0
+        losses = Losses(video)
         lines: list[Line] = []
         key_frames = []
-        for packet in demuxer:
-            if packet.stream_index == video.stream_index:
-                if packet.is_keyframe:
-                    key_frames.append(demuxer.packet_seconds(packet) or 0)
+        for packet in chain(demuxer, [None]):
+            seconds = demuxer.packet_seconds(packet) if packet else None
+            if not packet or packet.stream_index == video.stream_index:
+                if packet and packet.is_keyframe:
+                    key_frames.append(seconds or 0)
                 for picture in pictures.decode(packet):
+                    losses.picture.note(picture.seconds, picture.seconds)
                     yield from sampler.add(picture)
             elif packet.stream_index == video.subtitle_stream_index:
-                lines += embedded_lines(packet, demuxer.packet_seconds(packet))
+                lines += embedded_lines(packet, seconds)
             elif sound:
-                yield from blocks.add(sound.decode(packet))
-                sound_end = demuxer.packet_seconds(packet) or sound_end
-        for picture in pictures.decode(None):
-            yield from sampler.add(picture)
+                for run in sound.decode(packet):
+                    losses.sound.note(run.start_sample / SAMPLE_RATE, run.end_sample / SAMPLE_RATE)
+                    yield from blocks.add([run])
         yield from sampler.finish()
         if sound:
             yield from blocks.add(sound.decode(None), is_last=True)
 
-        damage = []
+        damage = losses.describe(sampler.duration)
         if demuxer.is_damaged:
             damage.append("some of its pictures are damaged")
         # Broadcast recordings begin and end in the middle of a packet.
         if sound and sound.failed_packets > 2:
             damage.append("some of its sound is damaged")
-        promised = video.header_seconds or 0
-        if (
-            max(sampler.duration, sound_end if video.header_counts_sound else 0)
-            < promised - _SHORTFALL_SECONDS
-        ):
-            damage.append(
-                f"it ends at {clock(sampler.duration)}, but its header says {clock(promised)}"
-            )
         yield Ending(sampler.duration, damage, lines, key_frames)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from skimreel.arrays import Pixels
-from skimreel.media.convert import Converter, deinterlaced
+from skimreel.media.convert import Converter, progressive
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
 from skimreel.media.video import Video
@@ -17,5 +17,4 @@ def read_stills(video: Video, times: Iterable[float], size: tuple[int, int]) -> 
     with Demuxer(video) as demuxer:
         reader = PictureReader(demuxer)
         for seconds in times:
-            (picture,) = deinterlaced([reader.at(seconds + _TOLERANCE_SECONDS)])
-            yield converter.pixels(picture.frame)
+            yield converter.pixels(progressive(reader.at(seconds + _TOLERANCE_SECONDS).frame))

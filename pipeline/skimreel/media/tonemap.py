@@ -11,7 +11,7 @@ PQ, HLG = 16, 18  # transfer code points of ITU-T H.273
 _WHITE_NITS = 203  # the reference white of ITU-R BT.2408
 _HLG_PEAK_NITS = 1000
 _KNEE = 0.6  # of reference white: darker light is left as it is
-_GRID = 33
+_GRID = 65
 _BT2020_LUMA = np.array([0.2627, 0.6780, 0.0593])
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
@@ -19,7 +19,7 @@ _BT2020_TO_BT709 = np.array(
 
 
 @cache
-def cube_table(transfer: int) -> str:
+def cube_table(transfer: int) -> bytes:
     """The table, in the text format of .cube files."""
     blue, green, red = np.indices((_GRID,) * 3).reshape(3, -1) / (_GRID - 1)
     signal = np.stack([red, green, blue], axis=1)
@@ -29,8 +29,11 @@ def cube_table(transfer: int) -> str:
     peak = np.maximum(light.max(axis=1, keepdims=True), _KNEE)
     excess = (peak - _KNEE) / (1 - _KNEE)
     light *= (_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak
-    rows = (f"{r:.4f} {g:.4f} {b:.4f}\n" for r, g, b in (light ** (1 / 2.4)).tolist())
-    return f"LUT_3D_SIZE {_GRID}\n{''.join(rows)}"
+    numbers = np.array([f"{n / 4095:.5f}" for n in range(4096)], "S7")
+    cells = np.strings.add(
+        numbers[np.round(4095 * light ** (1 / 2.4)).astype(int)], [b" ", b" ", b"\n"]
+    )
+    return f"LUT_3D_SIZE {_GRID}\n".encode() + cells.tobytes()
 
 
 def _pq_nits(signal: Floats) -> Floats:

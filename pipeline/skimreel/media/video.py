@@ -41,7 +41,7 @@ class Video:
     frame_rate: Fraction  # nominal: frames may come at other times
     origin_seconds: float = 0  # the file's timestamp of the first picture shown
     header_seconds: float | None = None  # the length that the header claims
-    header_counts_sound: bool = False  # it is the whole file's length, not the picture's
+    is_header_binding: bool = False  # the length was written down, not estimated
     stored_size: tuple[int, int] = (0, 0)
     pixel_aspect: Fraction = Fraction(1)
     orientation: Orientation = Orientation()

@@ -9,7 +9,7 @@ from skimreel.saliency.dialogue import dialogue_curve
 from skimreel.saliency.fusion import fuse
 from skimreel.saliency.listening import SILENCE_DB, Heard
 from skimreel.saliency.motion import motion_level
-from skimreel.saliency.series import curve_length, moving_mean, on_curve, runs, smoothed, unit_rows
+from skimreel.saliency.series import curve_length, moving_mean, on_curve, runs, smoothed
 from skimreel.saliency.watching import Seen
 from skimreel.settings import Settings
 
@@ -19,7 +19,9 @@ _QUIETEST_REFERENCE_DB = -50  # so that hiss is not the measure of all things
 _LOUDNESS_RANGE_DB = (-10, 15)  # about the soundtrack's usual level
 _STRONG_ONSET_DB = 4
 _SHORTEST_DROPOUT_SECONDS = 3
-_NOVELTY_MEMORY_SECONDS = 30
+_SURROUNDINGS_SECONDS = 10
+_IMPORTANCE_RANGE = (0.25, 0.75)  # nearly all of what the network gives for footage
+_EDGE_DISCOUNT = 0.3
 _DIALOGUE_LIFT = 0.5
 
 
@@ -73,18 +75,11 @@ def _visual(seen: Seen, shots: list[Span], length: int) -> Floats:
 def _semantic(seen: Seen, manifest: Manifest, shots: list[Span], length: int) -> Floats:
     is_filler = [concept.name in FILLER_CONCEPTS for concept in manifest.concepts]
     content = 1 - seen.concepts[:, is_filler].sum(axis=1)
-    by_clip = content * (0.85 * seen.importance[:, 0] + 0.3 * _novelty(seen))
-    return smoothed(_held_within_shots(by_clip, seen.clip.seconds, shots, length), 1).clip(0, 1)
-
-
-def _novelty(seen: Seen) -> Floats:
-    """How unlike the recent past each clip is."""
-    memory = round(_NOVELTY_MEMORY_SECONDS / seen.clip.seconds)
-    totals = np.cumsum(seen.embedding, axis=0, dtype=float)
-    past = totals[:-1].copy()
-    past[memory:] -= totals[: -memory - 1]
-    likeness = (seen.embedding[1:] * unit_rows(past)).sum(axis=1)
-    return np.concatenate([[0], (1 - likeness).clip(0, 1)])
+    by_clip = content * np.interp(seen.importance[:, 0], _IMPORTANCE_RANGE, (0, 1))
+    progress = (np.arange(length) + 0.5) / length
+    # Videos open and close with what matters least.
+    position = 1 - _EDGE_DISCOUNT * (2 * progress - 1) ** 2
+    return smoothed(_held_within_shots(by_clip, seen.clip.seconds, shots, length), 1) * position
 
 
 def _held_within_shots(
@@ -110,7 +105,10 @@ def _audio(heard: Heard, length: int) -> Floats:
     is_silent = level_db <= SILENCE_DB
     usual_db = np.median(sustained_db[~is_silent]) if not is_silent.all() else 0
     above_usual = sustained_db - max(usual_db, _QUIETEST_REFERENCE_DB)
-    loudness = np.interp(above_usual, _LOUDNESS_RANGE_DB, (0, 1))
+    # The ear adapts: a bang in a quiet scene draws more attention than a long, loud tune.
+    heard_db = np.maximum(above_usual, _LOUDNESS_RANGE_DB[0])
+    above_surroundings = above_usual - smoothed(heard_db, 2 * _SURROUNDINGS_SECONDS)
+    loudness = np.interp((above_usual + above_surroundings) / 2, _LOUDNESS_RANGE_DB, (0, 1))
     audibility = np.interp(above_usual, (-25, -5), (0, 1))
     onset = (moving_mean(heard.onset.ravel()[:length], 13) / _STRONG_ONSET_DB).clip(0, 1)
     saliency = on_curve(heard.saliency[:, 0], 1, length)

@@ -18,11 +18,12 @@ _CUT_CHANGE = 6  # mean levels, of 255
 _CUT_CONTRAST = 2.2  # times the change in the frames around
 _CUT_SHARE = 0.3  # of the lit picture
 _CELL_CHANGE = 8
-_SAME_VIEW_CORRELATION = 0.9
+_CLEAR_CHANGE = 20
+_SAME_VIEW_CORRELATION = (0.5, 0.9)  # for a faint change, which needs more proof, and a clear one
 _BLANK_DEVIATION = 2.5
 _DISSOLVE_HALF_SECONDS = (0.2, 0.45)
 _DISSOLVE_CHANGE = 14
-_DISSOLVE_RESIDUAL = 0.2
+_DISSOLVE_RESIDUAL = 0.35
 
 
 class ShotFinder:
@@ -95,7 +96,8 @@ class ShotFinder:
         lit = np.maximum(before, after) > 2 * _CELL_CHANGE
         if (np.abs(after - before)[lit] > _CELL_CHANGE).sum() < _CUT_SHARE * lit.sum():
             return False
-        if _correlation(before, after) > _SAME_VIEW_CORRELATION:
+        same_view = np.interp(changes[index], (_CUT_CHANGE, _CLEAR_CHANGE), _SAME_VIEW_CORRELATION)
+        if _correlation(before, after) > same_view:
             return False
         # After a flash, the picture from before it comes back.
         is_near = np.abs(self._seconds - self._seconds[index]) <= _LONGEST_FLASH_SECONDS

@@ -13,9 +13,10 @@ _IN_SUBTITLE = 64.0
 _IN_SPEECH = 16.0
 FLASH = 6.0
 _IN_SHORT_PAUSE = 1.0
-_IN_SHOT = 0.3
-_IN_EVENT = 0.4
-_COPYING_BONUS = 0.25
+_IN_SHOT = 0.25
+_IN_ACTION = 0.3
+_IN_EVENT = 0.2
+_COPYING_BONUS = 0.15
 
 FLASH_SECONDS = 0.7  # less than this of a neighbouring shot is seen as a flash
 _SENTENCE_PAUSE_SECONDS = 0.6
@@ -34,7 +35,7 @@ def cut_costs(analysis: Analysis, frames: int) -> CutCosts:
     step = float(analysis.source.cut_step)
     times = np.arange(frames + 1) * step
     sensory = analysis.curves.sensory
-    cost = _IN_SHOT + 0.5 * np.interp(times * CURVE_RATE, np.arange(len(sensory)), sensory)
+    cost = _IN_SHOT + _IN_ACTION * np.interp(times * CURVE_RATE, np.arange(len(sensory)), sensory)
 
     def inside(start: float, end: float) -> slice:
         return slice(max(int(start / step + 1e-6) + 1, 0), int(np.ceil(end / step - 1e-6)))

@@ -55,7 +55,7 @@ class _Chooser:
 
     def take_unlike_the_rest(self) -> bool:
         spread = self._seconds_from_chosen / max(self._seconds_from_chosen.max(), 1e-9)
-        merit = self._merit(slice(None)) - self._likeness_to_chosen[self._clips] + spread
+        merit = self._merit(slice(None)) - self._likeness_to_chosen[self._clips] + 3 * spread
         best = int(np.where(spread > 0, merit, -np.inf).argmax())
         if spread[best]:
             self._take(best, round(float(self._saliency[best]), 3))

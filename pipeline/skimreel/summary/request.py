@@ -9,7 +9,7 @@ from skimreel.arrays import Flags
 from skimreel.errors import UsageError
 from skimreel.records import Span
 from skimreel.settings import Settings
-from skimreel.times import clock
+from skimreel.times import clock, first_frame_from
 
 _DEFAULT_SHARE = 0.2
 _LONGEST_DEFAULT_SECONDS = 300
@@ -32,7 +32,7 @@ def make_request(settings: Settings, name: str, duration: float, step: Fraction)
     def flags(spans: tuple[Span, ...]) -> Flags:
         marked = np.zeros(frames, bool)
         for span in spans:
-            marked[round(span.start / step) : round(span.end / step)] = True
+            marked[first_frame_from(span.start, step) : first_frame_from(span.end, step)] = True
         return marked
 
     for span in (*settings.keep, *filter(None, [settings.range])):

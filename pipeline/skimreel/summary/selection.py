@@ -15,9 +15,10 @@ from skimreel.summary.request import make_request
 from skimreel.summary.worth import Worth
 
 _PIECE_SECONDS_RANGE = (2.5, 8)
-_LONGEST_CANDIDATE = 3  # times the usual piece
+_LONGEST_CANDIDATE = 2.5  # times the usual piece
 _SHORTEST_GAP_SECONDS = 1.5  # skipping less looks like a stutter
 _CUT_SPACING_SECONDS = 0.75
+_JUMP_COST = 0.15  # of a usual piece: after each jump, viewers must find their place again
 
 
 def select(analysis: Analysis, settings: Settings) -> list[Span]:
@@ -55,6 +56,7 @@ class _Selection:
         # A longer reel can afford longer pieces, and is easier to follow with them.
         usual_seconds = np.clip(0.45 * np.sqrt(request.budget * step), *_PIECE_SECONDS_RANGE)
         self._usual = int(np.clip(usual_seconds / step, request.shortest, request.longest))
+        self._jump_cost = _JUMP_COST * self._usual * step
         self._worth = Worth(
             analysis,
             settings,
@@ -72,7 +74,8 @@ class _Selection:
             starts, ends = self._clear_of(piece, starts, ends)
         while len(starts) and (fits := ends - starts <= self._remaining).any():
             starts, ends = starts[fits], ends[fits]
-            move = self._best(starts, ends, self._costs.start[starts] + self._costs.end[ends])
+            costs = self._costs.start[starts] + self._costs.end[ends] + self._jump_cost
+            move = self._best(starts, ends, costs)
             is_nearly_full = self._remaining < _LONGEST_CANDIDATE * self._usual
             if move.cost >= FLASH and is_nearly_full and self.pieces:
                 return
@@ -99,7 +102,7 @@ class _Selection:
     def _candidates(self) -> tuple[Integers, Integers]:
         """Every span from a good start to a good end, of a fitting length."""
         request = self._request
-        longest = min(_LONGEST_CANDIDATE * self._usual, request.longest)
+        longest = min(round(_LONGEST_CANDIDATE * self._usual), request.longest)
         starts, ends = self._good_cuts(self._costs.start), self._good_cuts(self._costs.end)
         first = np.searchsorted(ends, starts + request.shortest)
         counts = np.searchsorted(ends, starts + longest, side="right") - first

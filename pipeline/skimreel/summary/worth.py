@@ -14,9 +14,11 @@ from skimreel.settings import Settings
 
 _RATE = 5
 _CONTRAST = 3  # the power of saliency: a little of the best beats much of the middling
-_NEARNESS = 0.7
-_REPETITION = 0.3
-_FILLER = 0.1
+_CONTEXT_SECONDS = 12
+_NEARNESS = 2
+_REPETITION = 1
+_FILLER = 0.03
+_SHORTEST_CREDITS_SECONDS = 10
 _PREFERRED_BONUS = 3.0
 _AVOIDED_WORTH = -3.0
 
@@ -34,11 +36,15 @@ class Worth:
         self._step = float(analysis.source.cut_step)
         self._piece_seconds = piece_seconds
         self._reach_seconds = max(0.6 * piece_seconds * open_seconds / reel_seconds, piece_seconds)
-        fused = smoothed(np.array(analysis.curves.fused), 1)[:: CURVE_RATE // _RATE] + 1e-3
+        curve = np.array(analysis.curves.fused)
+        # A peak inside a lively passage matters more than one that stands alone.
+        in_context = (smoothed(curve, 1) + smoothed(curve, _CONTEXT_SECONDS)) / 2
+        fused = in_context[:: CURVE_RATE // _RATE] + 1e-3
         self._times = (np.arange(len(fused)) + 0.5) / _RATE
         self._edges = np.arange(len(fused) + 1) / _RATE
         self._typical_count = max(round(reel_seconds * _RATE), 1)
         self._saliency = self._scaled(fused**_CONTRAST)
+        self._saliency[self._times >= _story_end(analysis)] *= _FILLER
         self._bias = np.zeros(len(fused))
         for tag in analysis.tags:
             steps = slice(round(tag.start * _RATE), round(tag.end * _RATE))
@@ -83,3 +89,15 @@ class Worth:
         """So that a reel's worth of the best footage averages 1, whatever the video."""
         count = min(self._typical_count, len(values))
         return np.asarray(values / np.partition(values, -count)[-count:].mean())
+
+
+def _story_end(analysis: Analysis) -> float:
+    """Where the closing credits begin: titles that fill most of what is left of the video."""
+    duration = analysis.source.duration
+    end, titled_seconds = duration, 0.0
+    for tag in reversed(analysis.tags):
+        if tag.name == "titles" and tag.start > 2 / 3 * duration:
+            titled_seconds += tag.seconds
+            if titled_seconds >= max(0.6 * (duration - tag.start), _SHORTEST_CREDITS_SECONDS):
+                end = tag.start
+    return end

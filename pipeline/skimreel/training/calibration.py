@@ -4,7 +4,7 @@ import numpy as np
 
 from skimreel.arrays import Flags, Floats
 
-_LOWEST_THRESHOLD = 0.3
+_LOWEST_THRESHOLD = 0.4
 _FEWEST_EXAMPLES = 5
 
 

@@ -35,6 +35,7 @@ class SoundClass(_Section):
 class AudioRecipe(_Section):
     examples: PositiveInt
     esc50_weight: PositiveFloat
+    label_precision: float
     schedule: Schedule
     sources: list[SoundSource]
     classes: dict[str, SoundClass]
@@ -43,6 +44,7 @@ class AudioRecipe(_Section):
 class VisualRecipe(_Section):
     backbone: str
     teacher: str
+    label_precision: float
     examples: dict[Literal["photos", "osie", "tvsum", "hevc33", "cards"], PositiveInt]
     schedule: Schedule
     eventful_prompts: list[str]
@@ -53,6 +55,5 @@ class VisualRecipe(_Section):
 
 class Recipe(_Section):
     seed: int
-    label_precision: float
     audio: AudioRecipe
     visual: VisualRecipe

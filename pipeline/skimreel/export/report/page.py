@@ -2,7 +2,6 @@
 
 import base64
 import html
-import io
 import json
 import os
 from importlib.resources import files
@@ -14,7 +13,7 @@ from urllib.parse import quote
 import numpy as np
 from PIL import Image
 
-from skimreel.export.stills import event_at, fitted, pictures
+from skimreel.export.stills import encoded, event_at, fitted, pictures
 from skimreel.media.video import Video
 from skimreel.model import Model
 from skimreel.records import LAYERS, Analysis
@@ -23,6 +22,7 @@ from skimreel.saliency.graph import Graph
 _SCRIPTS = ("edit.js", "timeline.js", "storyboard.js", "main.js")
 _MOST_CARDS = 300
 _CARD_SIDE = 320
+_CARD_QUALITY = 65
 _GAZE_COLOUR = (255, 60, 40)
 
 
@@ -88,6 +88,5 @@ def _cards(analysis: Analysis, video: Video, model: Model) -> list[dict[str, Any
 
 
 def _data_url(picture: Image.Image, image_format: str) -> str:
-    buffer = io.BytesIO()
-    picture.save(buffer, image_format, quality=70, optimize=True)
-    return f"data:image/{image_format};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    content = base64.b64encode(encoded(picture, image_format, _CARD_QUALITY)).decode()
+    return f"data:image/{image_format};base64,{content}"

@@ -8,6 +8,7 @@ from skimreel.export.timelines.timecode import Timecode
 from skimreel.media.reel.pieces import lay_pieces
 from skimreel.media.video import Video
 from skimreel.records import Analysis
+from skimreel.times import first_frame_from
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ def make_edit(analysis: Analysis, video: Video) -> Edit:
     source = analysis.source
     timecode = Timecode.of_source(video.frame_rate, source.start_timecode)
     rate = timecode.rate
-    events = [(round(e.start * rate), round(e.end * rate), describe(e)) for e in analysis.events]
+    events = [
+        (first_frame_from(e.start, 1 / rate), first_frame_from(e.end, 1 / rate), describe(e))
+        for e in analysis.events
+    ]
     clips, record_start = [], 0
     for piece in lay_pieces(analysis):
         start = round(piece.start * rate)

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 from av.video.frame import PictureType, VideoFrame
 
-from skimreel.media.convert import Converter, deinterlaced
+from skimreel.media.convert import Converter, deinterlaced, progressive
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
 from skimreel.media.reel.pieces import TIME_BASE, Edge, Piece, forward_runs
@@ -83,8 +83,10 @@ class _CrossFade(ExitStack):
             return frame
         left, reader = self._outgoing
         picture = reader.at(min(left.end + elapsed, left.shot_end - left.step / 2))
-        (picture,) = deinterlaced([picture])
-        outgoing, share = self._converter.pixels(picture.frame), np.float32(elapsed / seconds)
+        outgoing, share = (
+            self._converter.pixels(progressive(picture.frame)),
+            np.float32(elapsed / seconds),
+        )
         mixed = (share * frame.to_ndarray() + (1 - share) * outgoing + 0.5).astype(np.uint8)
         blend = VideoFrame.from_ndarray(mixed, "yuv420p")
         blend.pts, blend.duration, blend.time_base = frame.pts, frame.duration, TIME_BASE

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skimreel.records import Analysis, Line
+from skimreel.times import first_frame_from
 
 # Whole for every common frame rate, 24000/1001 and its relatives included.
 TIME_BASE = Fraction(1, 120_000)
@@ -53,13 +54,13 @@ class Piece:
 
 
 def lay_pieces(analysis: Analysis) -> list[Piece]:
-    """The summary's spans, moved to the nearest frames."""
+    """The summary's spans, each holding the frames whose times lie in it."""
     step = analysis.source.cut_step
     last_frame = max(round(analysis.source.duration / step) - 1, 0)
     pieces: list[Piece] = []
     for number, span in enumerate(analysis.summary, 1):
-        start = min(round(span.start / step), last_frame) * step
-        end = max(round(span.end / step) * step, start + step)
+        start = min(first_frame_from(span.start, step), last_frame) * step
+        end = max(min(first_frame_from(span.end, step), last_frame + 1) * step, start + step)
         shot_ends = (shot.end for shot in analysis.shots if shot.end > end - step / 2)
         event = max(analysis.events, key=span.overlap, default=None)
         title = event.title if event and event.overlap(span) else ""

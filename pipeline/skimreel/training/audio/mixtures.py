@@ -18,12 +18,12 @@ from skimreel.training.recipe import AudioRecipe, Role
 
 # The loudest layer first, and how often each kind of scene is drawn.
 _SCENES: dict[tuple[Role, ...], float] = {
-    ("effect",): 0.36,
+    ("effect",): 0.3,
     ("effect", "effect"): 0.06,
-    ("effect", "music"): 0.11,
+    ("effect", "music"): 0.13,
     ("effect", "ambience"): 0.06,
-    ("music",): 0.09,
-    ("music", "effect"): 0.04,
+    ("music",): 0.11,
+    ("music", "effect"): 0.06,
     ("ambience",): 0.03,
     ("speech",): 0.07,
     ("speech", "music"): 0.08,
@@ -34,6 +34,8 @@ _SCENES: dict[tuple[Role, ...], float] = {
 _ESC50_TEST_FOLD = "5-"
 _ESC50_OPEN_LICENCES = {"CC0", "CC-BY"}
 _SPEECH_RANGE_DB = 25  # quieter than this below a speaker's level is a pause
+_CLEAR_LAYER_DB = -8
+_SUDDEN_RISE_DB = (3, 15)
 _PADDED_SAMPLES = 2 * SAMPLE_RATE
 
 
@@ -42,6 +44,8 @@ class Mixture:
     samples: Floats
     speech: Flags | None  # by step; None if no speech was mixed in
     held_out: bool
+    clear_layers: list[Floats]  # of a mixture of several: those that a listener can make out
+    suddenness: float  # from 0 to 1: how far an effect leaps out of the rest
 
 
 class Mixer:
@@ -67,19 +71,34 @@ class Mixer:
         rng = self._rng
         held_out = rng.random() < 0.05
         roles = list(_SCENES)[rng.choice(len(_SCENES), p=list(_SCENES.values()))]
-        samples = rng.standard_normal(SAMPLE_RATE, np.float32) * 10 ** rng.uniform(-5, -2)
-        speech = None
+        hiss = rng.standard_normal(SAMPLE_RATE, np.float32) * 10 ** rng.uniform(-5, -2)
+        speech, layers = None, []
         for place, role in enumerate(roles):
             layer = self._excerpt(role, held_out)
             if role == "speech":
-                levels = np.square(layer).reshape(STEPS_PER_PATCH, -1).mean(axis=1)
-                speech = levels > 10 ** (-_SPEECH_RANGE_DB / 10)
-            gain_db = -rng.uniform(0, 10 if role == "speech" else 22) if place else 0
-            samples += self._coloured(layer) * 10 ** (gain_db / 20)
-        peak = rng.uniform(0.2, 0.9)
-        return Mixture(
-            (samples * peak / np.abs(samples).max()).astype(np.float32), speech, held_out
+                speech = _levels_db(layer) > -_SPEECH_RANGE_DB
+            gain_db = -rng.uniform(0, 10 if role == "speech" else 20) if place else 0
+            layers.append(self._coloured(layer) * 10 ** (gain_db / 20))
+        samples = hiss + sum(layers)
+        levels = _levels_db(samples)
+        effects = [layer for layer, role in zip(layers, roles, strict=True) if role == "effect"]
+        rise = max(
+            (_levels_db(effect).max() - np.quantile(levels, 0.3) for effect in effects), default=0
         )
+        clear = [
+            layer for layer in layers if (_levels_db(layer).max() - levels.max()) > _CLEAR_LAYER_DB
+        ]
+        return Mixture(
+            self._at_some_level(samples),
+            speech,
+            held_out,
+            [self._at_some_level(layer) for layer in clear if len(layers) > 1],
+            float(np.interp(rise, _SUDDEN_RISE_DB, (0, 1))),
+        )
+
+    def _at_some_level(self, samples: Floats) -> Floats:
+        peak = self._rng.uniform(0.2, 0.9)
+        return np.asarray(samples * peak / (np.abs(samples).max() + 1e-9), np.float32)
 
     def _excerpt(self, role: Role, held_out: bool) -> Floats:
         rng = self._rng
@@ -110,6 +129,10 @@ class Mixer:
             echoes *= rng.uniform(0.1, 0.9) / np.linalg.norm(echoes)
             spectrum *= 1 + fft.rfft(echoes.astype(np.float32), _PADDED_SAMPLES)
         return np.asarray(fft.irfft(spectrum)[:SAMPLE_RATE])
+
+
+def _levels_db(second: Floats) -> Floats:
+    return np.asarray(10 * np.log10(np.square(second).reshape(STEPS_PER_PATCH, -1).mean(1) + 1e-10))
 
 
 def _rms(samples: Floats) -> float:

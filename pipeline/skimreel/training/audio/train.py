@@ -19,6 +19,7 @@ from skimreel.training.recipe import AudioRecipe, Recipe
 
 _TEACHER_EMBEDDING_SIZE = 1024
 _TEACHER_AGREES_FROM = 0.2
+_SUDDEN_SALIENCY = 0.75
 _BATCH = 100
 
 
@@ -35,7 +36,7 @@ def train_audio(recipe: Recipe, data: Path, work: Path) -> tuple[AudioNetwork, l
             name=name,
             group=sound.group,
             threshold=reliable_threshold(
-                scores[:, place], is_right[:, place].numpy(), recipe.label_precision
+                scores[:, place], is_right[:, place].numpy(), recipe.audio.label_precision
             ),
         )
         for place, (name, sound) in enumerate(recipe.audio.classes.items())
@@ -50,10 +51,16 @@ def _examples(recipe: Recipe, data: Path) -> Iterator[Columns]:
         mixtures = [mixer.mix() for _ in range(min(_BATCH, recipe.audio.examples - done))]
         waveforms = np.stack([mixture.samples for mixture in mixtures])
         embeddings, logits = zip(*map(teacher.listen, waveforms), strict=True)
+        # Under music the teacher hears little else, so it also hears each layer on its own.
+        layer_logits = [
+            np.max([mixed, *(teacher.listen(layer)[1] for layer in mixture.clear_layers)], axis=0)
+            for mixed, mixture in zip(logits, mixtures, strict=True)
+        ]
         yield {
             "log_mel": log_mel(torch.from_numpy(waveforms)).numpy(),
             "teacher_embedding": np.stack(embeddings),
-            "teacher_logits": np.stack(logits),
+            "teacher_logits": np.stack(layer_logits),
+            "suddenness": np.array([mixture.suddenness for mixture in mixtures]),
             "speech": np.stack([no_speech if m.speech is None else m.speech for m in mixtures]),
             "has_speech": np.array([mixture.speech is not None for mixture in mixtures]),
             "held_out": np.array([mixture.held_out for mixture in mixtures]),
@@ -89,10 +96,12 @@ class _Student(nn.Module):
         embedding, sounds = logits["embedding"], self._sound_targets(batch)
         # Voices inside effects and ambiences have no known timing, so they teach nothing here.
         is_timed = batch["has_speech"] | (sounds[:, self._speech_class] < _TEACHER_AGREES_FROM)
+        saliency = (sounds.sqrt() * self.saliency).amax(1)
+        saliency = saliency.maximum(_SUDDEN_SALIENCY * batch["suddenness"])
         cross_entropy = binary_cross_entropy_with_logits
         return {
             "sounds": 20 * cross_entropy(logits["sounds"], sounds),
-            "saliency": cross_entropy(logits["saliency"], (sounds.sqrt() * self.saliency).amax(1)),
+            "saliency": 2 * cross_entropy(logits["saliency"], saliency),
             "speech": cross_entropy(logits["speech"][is_timed], batch["speech"][is_timed].float()),
             "teacher classes": 60
             * cross_entropy(

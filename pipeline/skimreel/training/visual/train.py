@@ -24,7 +24,8 @@ from skimreel.training.visual.teacher import XClip
 _BATCH = 32
 _CONCEPT_SHARPNESS = 100  # X-CLIP's own scale from cosines to logits
 _IMPORTANCE_SHARPNESS = 40
-_TEACHER_AGREES_FROM = 0.2
+_TEACHER_CHOICES = 3
+_TEACHER_AGREES_FROM = 0.05
 _UNKNOWN = -1
 
 
@@ -47,11 +48,14 @@ def train_visual(recipe: Recipe, data: Path, work: Path) -> tuple[VisualNetwork,
     fit(network, lambda b: _losses(logits(b), b), columns, visual.schedule, work / "visual.pt")
 
     scores = on_held_out(network, logits, columns)["concepts"].softmax(1).numpy()
-    is_right = columns["concepts"][columns["held_out"]] > _TEACHER_AGREES_FROM
+    judged = columns["concepts"][columns["held_out"]]
+    # A picture shows several things at once, and the teacher splits its vote among them.
+    runner_up = np.sort(judged, axis=1)[:, -_TEACHER_CHOICES, None]
+    is_right = judged >= np.maximum(runner_up, _TEACHER_AGREES_FROM)
     return network, [
         LabelClass(
             name=name,
-            threshold=reliable_threshold(scores[:, n], is_right[:, n], recipe.label_precision),
+            threshold=reliable_threshold(scores[:, n], is_right[:, n], visual.label_precision),
         )
         for n, name in enumerate(visual.concepts)
     ]

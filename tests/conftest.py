@@ -1,0 +1,27 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+import skimreel
+from tests.footage import make_video
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def original(tmp_path_factory):
+    return make_video(tmp_path_factory.mktemp("original") / "clean.mp4")
+
+
+@pytest.fixture(scope="session")
+def analysis(original):
+    return skimreel.analyze(original)
+
+
+@pytest.fixture
+def video(original, tmp_path, monkeypatch):
+    """A copy of the clean video, in a folder of its own that is also the current one."""
+    monkeypatch.chdir(tmp_path)
+    return shutil.copy(original, tmp_path / original.name)
