@@ -107,6 +107,7 @@ def benchmark(video, arguments, folder):
     commands = {
         "D": [*FFMPEG, "-i", video, "-f", "null", "-"],
         "analysis": [*SUMMARIZE, video, "--events", saved, "--force"],
+        "analysis, --fast": [*SUMMARIZE, video, "--events", saved, "--force", "--fast"],
         "whole job": [*SUMMARIZE, video, "--out", reel, "--force"],
     }
     if arguments.scenedetect:
@@ -141,9 +142,8 @@ def benchmark(video, arguments, folder):
         memory = f"{max(run[name][1] for run in runs):5.0f} MB" if name in commands else ""
         print(f"  {name:20} {taken:7.2f} s {taken / seconds['D']:6.2f} D {memory}")
     for path in (reel, cut) if arguments.scenedetect else ():
-        print(
-            f"  {path.stem:20} {psnr(path, video, spans):7.1f} dB {path.stat().st_size / 1e6:5.1f} MB"
-        )
+        megabytes = path.stat().st_size / 1e6
+        print(f"  {path.stem:20} {psnr(path, video, spans):7.1f} dB {megabytes:5.1f} MB")
 
 
 def main():

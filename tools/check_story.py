@@ -35,10 +35,12 @@ def report(analysis: Analysis, story: dict) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stories", type=Path)
-    path = parser.parse_args().stories
+    parser.add_argument("--fast", action="store_true")
+    arguments = parser.parse_args()
+    path = arguments.stories
     for name, story in json.loads(path.read_text()).items():
         if isinstance(story, dict):
-            print(report(skimreel.analyze(path.parent / name), story))
+            print(report(skimreel.analyze(path.parent / name, fast=arguments.fast), story))
 
 
 if __name__ == "__main__":

@@ -203,6 +203,9 @@ class Settings(_Table):
     reencode: Annotated[bool, Option("rendering", None, "encode every frame; copy none")] = False
     fade: Annotated[_Seconds, Field(le=10), Option("rendering", "TIME", "cross-fade the joins")] = 0
 
+    fast: Annotated[bool, Option("analysis", None, "decode key frames only: quicker, rougher")] = (
+        False
+    )
     model: Annotated[
         Path | None, Option("analysis", "FILE", "another model than the shipped one")
     ] = None

@@ -57,4 +57,4 @@ def cut_step(frame_rate: Fraction) -> Fraction:
 
 def first_frame_from(seconds: float | Fraction, step: Fraction) -> int:
     """The first frame at or after a time, which may have been rounded to milliseconds."""
-    return math.ceil((seconds - min(0.001, step / 4)) / step)
+    return math.ceil((seconds - min(0.001, float(step) / 4)) / step)

@@ -56,6 +56,16 @@ def test_event_frames_and_sync_are_right(tmp_path, name):
         assert reel.sync_errors.max() < 0.045
 
 
+@pytest.mark.parametrize("name", [*FILES, "all_key_frames.mov"])
+def test_fast_analysis_finds_the_same_event(tmp_path, name):
+    all_key_frames = {"codec": "png", "stream": {"pix_fmt": "rgb24"}, "tracks": []}
+    analysis = skimreel.analyze(
+        make_video(tmp_path / name, **FILES.get(name, all_key_frames)), fast=True
+    )
+    assert analysis.source.duration == pytest.approx(SECONDS, abs=0.1)
+    assert_finds_the_event(analysis)
+
+
 def test_variable_rate_keeps_its_times(tmp_path):
     times = [Fraction(n, 5) for n in range(25)] + [5 + Fraction(n, 25) for n in range(175)]
     video = make_video(tmp_path / "variable.mp4", times=times)

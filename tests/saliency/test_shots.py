@@ -13,17 +13,34 @@ def view(place, number):
     return wide[:, number // 2 :][:, :WIDTH].astype(float)
 
 
-def cuts_of(tmp_path, draw, seconds=6):
+def cuts_of(tmp_path, draw, seconds=6, options=None, fast=False):
     video = make_video(
-        tmp_path / "v.mp4", seconds=seconds, tracks=[], draw=lambda n, _: draw(n).astype(np.uint8)
+        tmp_path / "v.mp4",
+        seconds=seconds,
+        options=options,
+        tracks=[],
+        draw=lambda n, _: draw(n).astype(np.uint8),
     )
-    return [shot.start for shot in skimreel.analyze(video).shots[1:]]
+    return [shot.start for shot in skimreel.analyze(video, fast=fast).shots[1:]]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_cuts_are_exact_to_the_frame(tmp_path, seed):
-    cuts = np.cumsum(np.random.default_rng(seed).integers(8, 50, 12))
-    found = cuts_of(tmp_path, lambda n: view((n >= cuts).sum(), n), seconds=cuts[-1] // 25 + 2)
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("structure", ["bframes=3", "scenecut=0:b-adapt=0:b-pyramid=none"])
+def test_cuts_are_exact_even_on_frames_that_are_skipped(tmp_path, seed, structure):
+    cuts = np.cumsum(np.random.default_rng(seed).integers(12, 50, 12))
+    found = cuts_of(
+        tmp_path,
+        lambda n: view((n >= cuts).sum(), n),
+        seconds=cuts[-1] // 25 + 2,
+        options={"x264-params": structure},
+    )
+    assert found == pytest.approx(cuts / 25)
+
+
+def test_fast_analysis_finds_cuts_from_the_sizes_of_packets(tmp_path):
+    cuts = np.array([33, 90, 161])
+    options = {"x264-params": "scenecut=0:bframes=0:keyint=50"}
+    found = cuts_of(tmp_path, lambda n: view((n >= cuts).sum(), n), 9, options, fast=True)
     assert found == pytest.approx(cuts / 25)
 
 

@@ -7,7 +7,7 @@ from skimreel.times import clock
 
 _SHORTFALL_SECONDS = 1.0
 _SOUND_GAP_SECONDS = 0.15
-_PICTURE_GAP_FRAMES = 2.5
+_PICTURE_GAP_FRAMES = 5.5  # packets run ahead by a few B-frames
 
 
 class Gaps:

@@ -32,9 +32,12 @@ class PictureDecoder:
         self._period = float(1 / demuxer.video.frame_rate)
         self._waiting: Picture | None = None
         self._last_seconds = -float("inf")
+        self._fed_seconds = 0.0
 
     def decode(self, packet: "av.Packet[Any] | None") -> Iterator[Picture]:
         """The pictures that a packet completes; None ends the stream."""
+        if packet and not self._waiting:
+            self._fed_seconds = self._demuxer.packet_seconds(packet) or 0
         try:
             frames = self._codec.decode(packet)
         except (av.FFmpegError, OSError):
@@ -44,8 +47,9 @@ class PictureDecoder:
             self._demuxer.is_damaged |= frame.is_corrupt
             yield from self._in_order(Picture(self._seconds(frame), frame))
         if packet is None and self._waiting:
-            yield self._waiting
-            self._waiting = None
+            last, self._waiting = self._waiting, None
+            self._last_seconds = last.seconds
+            yield last
 
     def skip_unreferenced(self, skip: bool) -> None:
         self._codec.skip_frame = "NONREF" if skip else "DEFAULT"
@@ -58,7 +62,7 @@ class PictureDecoder:
         timestamp = frame.pts if self._demuxer.has_display_times else frame.dts
         if timestamp is not None:
             return self._demuxer.seconds(self._demuxer.video.stream_index, timestamp)
-        return self._waiting.seconds + self._period if self._waiting else 0
+        return self._waiting.seconds + self._period if self._waiting else self._fed_seconds
 
     def _in_order(self, picture: Picture) -> Iterator[Picture]:
         """Each picture waits for the next, which exposes one that is stamped far too late."""
@@ -84,9 +88,9 @@ def first_picture(video: Video) -> Picture:
 class PictureReader:
     """Gives the pictures of spans, asked for in order, and decodes little besides."""
 
-    def __init__(self, demuxer: Demuxer) -> None:
+    def __init__(self, demuxer: Demuxer, *, draft: bool = False) -> None:
         self._demuxer = demuxer
-        self._decoder = PictureDecoder(demuxer)
+        self._decoder = PictureDecoder(demuxer, draft=draft)
         index = demuxer.video.stream_index
         self._packets = (packet for packet in demuxer if packet.stream_index == index)
         self._held: deque[av.Packet[Any]] = deque()

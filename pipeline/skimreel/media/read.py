@@ -1,6 +1,6 @@
 """One pass over a video, which gives small clips and sound on one clock."""
 
-import math
+from array import array
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
@@ -8,39 +8,18 @@ from itertools import chain
 
 import numpy as np
 
-from skimreel.arrays import Floats, Pixels
-from skimreel.media.convert import Converter
+from skimreel.arrays import Flags, Floats
 from skimreel.media.damage import Losses
 from skimreel.media.demux import Demuxer
-from skimreel.media.pictures import PictureDecoder
-from skimreel.media.probe import check_length
+from skimreel.media.sampling import Clip, Sampler, Thumbnails
+from skimreel.media.skimming import KeyFrameSkimmer, Skimmer
 from skimreel.media.sound import Sound, SoundDecoder, SoundFormat, lay_out
 from skimreel.media.subtitles import embedded_lines
-from skimreel.media.video import Picture, Video
+from skimreel.media.video import Video
 from skimreel.model import SAMPLE_RATE, ClipFormat
 from skimreel.records import Line
 
-THUMBNAIL_SIZE = (64, 36)
-
-_THUMBNAILS_AT_ONCE = 256
 _SOUND_BLOCK_SECONDS = 8
-_TOLERANCE_SECONDS = 0.002  # Matroska rounds to milliseconds
-
-
-@dataclass(frozen=True)
-class Clip:
-    """Evenly spaced frames. Clips follow each other without a gap or an overlap."""
-
-    frames: Pixels
-    middle: Pixels  # the middle frame, larger
-
-
-@dataclass(frozen=True)
-class Thumbnails:
-    """Every decoded frame, tiny, for finding cuts."""
-
-    seconds: Floats
-    frames: Pixels
 
 
 @dataclass(frozen=True)
@@ -50,41 +29,51 @@ class SoundBlock:
 
 
 @dataclass(frozen=True)
+class Packets:
+    """The coded frames, in the order of the file."""
+
+    seconds: Floats
+    sizes: Floats
+    is_key: Flags
+
+
+@dataclass(frozen=True)
 class Ending:
     duration: float
     damage: list[str]
     subtitles: list[Line]
-    key_frame_seconds: list[float]
+    packets: Packets
 
 
 Item = Clip | Thumbnails | SoundBlock | Ending
 
 
-def read(video: Video, clip_format: ClipFormat) -> Generator[Item, None, None]:
+def read(
+    video: Video, clip_format: ClipFormat, *, fast: bool = False
+) -> Generator[Item, None, None]:
     """Everything that analysis needs, in the order of the file. An Ending comes last."""
     with Demuxer(video, with_subtitles=True) as demuxer:
-        pictures = PictureDecoder(demuxer, draft=True)
-        sampler, blocks = _Sampler(video, clip_format), _Blocks()
+        pictures = KeyFrameSkimmer(demuxer) if fast else Skimmer(demuxer)
+        sampler, blocks, losses = Sampler(video, clip_format), _Blocks(), Losses(video)
         stream, target = demuxer.sound_stream, SoundFormat(SAMPLE_RATE, 1)
         sound = SoundDecoder(stream, video.origin_seconds, target) if stream else None
-        losses = Losses(video)
         lines: list[Line] = []
-        key_frames = []
+        coded = array("d")
         for packet in chain(demuxer, [None]):
-            seconds = demuxer.packet_seconds(packet) if packet else None
             if not packet or packet.stream_index == video.stream_index:
-                if packet and packet.is_keyframe:
-                    key_frames.append(seconds or 0)
+                if packet and (seconds := demuxer.packet_seconds(packet)) is not None:
+                    coded.extend((seconds, packet.size, packet.is_keyframe))
+                    losses.picture.note(seconds, seconds)
                 for picture in pictures.decode(packet):
-                    losses.picture.note(picture.seconds, picture.seconds)
                     yield from sampler.add(picture)
             elif packet.stream_index == video.subtitle_stream_index:
-                lines += embedded_lines(packet, seconds)
+                lines += embedded_lines(packet, demuxer.packet_seconds(packet))
             elif sound:
                 for run in sound.decode(packet):
                     losses.sound.note(run.start_sample / SAMPLE_RATE, run.end_sample / SAMPLE_RATE)
                     yield from blocks.add([run])
-        yield from sampler.finish()
+        times, sizes, keys = np.frombuffer(coded).reshape(-1, 3).T
+        yield from sampler.finish(float(times[-16:].max(initial=0)) if fast else 0)
         if sound:
             yield from blocks.add(sound.decode(None), is_last=True)
 
@@ -94,63 +83,7 @@ def read(video: Video, clip_format: ClipFormat) -> Generator[Item, None, None]:
         # Broadcast recordings begin and end in the middle of a packet.
         if sound and sound.failed_packets > 2:
             damage.append("some of its sound is damaged")
-        yield Ending(sampler.duration, damage, lines, key_frames)
-
-
-class _Sampler:
-    """Takes the picture that is on screen at each tick of the clips' clock."""
-
-    def __init__(self, video: Video, clip_format: ClipFormat) -> None:
-        self.duration = self._period = float(1 / video.frame_rate)
-        self._video = video
-        self._format = clip_format
-        self._to_thumbnail = Converter(video, THUMBNAIL_SIZE, scaler="neighbor")
-        self._to_frame = Converter(video, clip_format.size, scaler="area")
-        self._to_middle = Converter(video, clip_format.middle_size, scaler="area")
-        self._showing: Picture | None = None
-        self._ticks = 0
-        self._frames: list[Pixels] = []
-        self._middle = np.zeros((*clip_format.middle_size[::-1], 3), np.uint8)
-        self._thumbnails: list[tuple[float, Pixels]] = []
-
-    def add(self, picture: Picture) -> Iterator[Item]:
-        check_length(self._video, picture.seconds)
-        rate = self._format.frame_rate
-        yield from self._show_until(math.ceil((picture.seconds - _TOLERANCE_SECONDS) * rate))
-        self._showing = picture
-        self._thumbnails.append((picture.seconds, self._to_thumbnail.pixels(picture.frame)))
-        if len(self._thumbnails) == _THUMBNAILS_AT_ONCE:
-            yield self._take_thumbnails()
-
-    def finish(self) -> Iterator[Item]:
-        if self._showing:
-            frame = self._showing.frame
-            length = float((frame.duration or 0) * (frame.time_base or 0))
-            is_held = 1.5 * self._period < length < 3600
-            self.duration = max(self._showing.seconds, 0) + (length if is_held else self._period)
-        clips = math.ceil(self.duration / self._format.seconds - 1e-6)
-        yield from self._show_until(clips * self._format.frames)
-        if self._thumbnails:
-            yield self._take_thumbnails()
-
-    def _show_until(self, tick: int) -> Iterator[Clip]:
-        if not self._showing or tick <= self._ticks:
-            return
-        frame, middle = self._to_frame.pixels(self._showing.frame), None
-        for _ in range(self._ticks, tick):
-            if len(self._frames) == self._format.frames // 2:
-                middle = self._to_middle.pixels(self._showing.frame) if middle is None else middle
-                self._middle = middle
-            self._frames.append(frame)
-            if len(self._frames) == self._format.frames:
-                yield Clip(np.stack(self._frames), self._middle)
-                self._frames = []
-        self._ticks = tick
-
-    def _take_thumbnails(self) -> Thumbnails:
-        seconds, frames = zip(*self._thumbnails, strict=True)
-        self._thumbnails = []
-        return Thumbnails(np.array(seconds), np.stack(frames))
+        yield Ending(sampler.duration, damage, lines, Packets(times, sizes, keys > 0))
 
 
 class _Blocks:

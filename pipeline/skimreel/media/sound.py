@@ -93,7 +93,7 @@ class SoundDecoder:
             for frame in self._codec.decode(packet):
                 sounds += self._place(frame)
             if packet is None:
-                sounds += self._end_run()
+                sounds += self.end_run()
         except (av.FFmpegError, OSError, ValueError):
             self.failed_packets += 1
         return sounds
@@ -110,11 +110,12 @@ class SoundDecoder:
             and abs(seconds - run.end_seconds) < _MOST_STRAY_SECONDS
         ):
             return run.add(frame)
-        sounds = self._end_run()
+        sounds = self.end_run()
         self._run = _Run(frame, seconds, self._target)
         return sounds + self._run.add(frame)
 
-    def _end_run(self) -> list[Sound]:
+    def end_run(self) -> list[Sound]:
+        """Give what is held back. The next packet is placed by its own timestamp."""
         run, self._run = self._run, None
         return run.finish() if run else []
 
@@ -164,6 +165,8 @@ class SoundReader:
             length = float((packet.duration or 0) * packet.time_base)
             if seconds is None or seconds + length >= self._wanted_from:
                 yield from self._decoder.decode(packet)
+            else:
+                yield from self._decoder.end_run()
         yield from self._decoder.decode(None)
 
 

@@ -79,7 +79,8 @@ def _semantic(seen: Seen, manifest: Manifest, shots: list[Span], length: int) ->
     progress = (np.arange(length) + 0.5) / length
     # Videos open and close with what matters least.
     position = 1 - _EDGE_DISCOUNT * (2 * progress - 1) ** 2
-    return smoothed(_held_within_shots(by_clip, seen.clip.seconds, shots, length), 1) * position
+    held = _held_within_shots(by_clip, seen.clip.seconds, shots, length)
+    return smoothed(held * position, 1)
 
 
 def _held_within_shots(

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,15 +24,29 @@ _SAME_VIEW_CORRELATION = (0.5, 0.9)  # for a faint change, which needs more proo
 _BLANK_DEVIATION = 2.5
 _DISSOLVE_HALF_SECONDS = (0.2, 0.45)
 _DISSOLVE_CHANGE = 14
+_DISSOLVE_VARIANCE = 0.8
 _DISSOLVE_RESIDUAL = 0.35
+
+
+class Cut(NamedTuple):
+    """A new shot begins after one frame, and no later than another."""
+
+    after: float
+    by: float
+
+
+def exact_cut(seconds: Floats, thumbnails: Pixels) -> float:
+    """Where a cut lies, among all the frames around it."""
+    changes = np.abs(np.diff(thumbnails.astype(np.int16), axis=0)).sum(axis=(1, 2, 3))
+    return float(seconds[np.r_[0, changes].argmax()])
 
 
 class ShotFinder:
     def __init__(self) -> None:
         self._seconds: Floats = np.empty(0)
-        self._frames: list[Floats] = []
+        self._frames: Floats = np.empty((0, 0), np.float32)
         self._judged = 1
-        self._cuts: list[float] = []
+        self._cuts: list[Cut] = []
         self._dissolves: list[tuple[float, float]] = []  # how imperfect, and when
         self._fades: list[float] = []
         self._blank_since: float | None = None
@@ -43,15 +58,20 @@ class ShotFinder:
         frames = ((cells[..., :3] + cells[..., 3:]) / np.float32(4)).reshape(len(rows), -1)
         self._note_blanks(seconds, frames)
         self._seconds = np.concatenate([self._seconds, seconds])
-        self._frames = [np.concatenate([*self._frames, frames])]
+        self._frames = np.concatenate([self._frames.reshape(-1, frames.shape[1]), frames])
         self._judge(len(self._seconds) - _MARGIN)
 
-    def finish(self, duration: float) -> list[Span]:
+    def cuts(self) -> list[Cut]:
+        """Call this once the last thumbnails have been added."""
         self._judge(len(self._seconds))
+        return self._cuts
+
+    def shots(self, cuts: list[float], duration: float) -> list[Span]:
+        """The shots between these cuts and the fades and dissolves that were seen."""
         bounds = [0.0, duration]
         gradual = [*self._fades, *(time for _, time in sorted(self._dissolves))]
         for times, least in (
-            (self._cuts, _SHORTEST_SHOT_SECONDS),
+            (cuts, _SHORTEST_SHOT_SECONDS),
             (gradual, _SHORTEST_GRADUAL_SHOT_SECONDS),
         ):
             for time in times:
@@ -74,20 +94,25 @@ class ShotFinder:
     def _judge(self, until: int) -> None:
         if until <= self._judged:
             return
-        frames = self._frames[0]
+        frames = self._frames
         changes = np.concatenate([[0], np.abs(np.diff(frames, axis=0)).mean(axis=1)])
         for index in self._judged + np.flatnonzero(changes[self._judged : until] > _CUT_CHANGE):
             if self._is_cut(frames, changes, int(index)):
-                self._cuts.append(float(self._seconds[index]))
+                self._cuts.append(Cut(*self._seconds[index - 1 : index + 1].tolist()))
         self._find_dissolves(frames, np.arange(self._judged, until, 2))
         kept = max(until - _MARGIN, 0)
-        self._seconds, self._frames = self._seconds[kept:], [frames[kept:]]
+        self._seconds, self._frames = self._seconds[kept:], frames[kept:]
         self._judged = until - kept
 
     def _is_cut(self, frames: Floats, changes: Floats, index: int) -> bool:
-        around = np.r_[
-            changes[max(index - _NEIGHBOURS, 1) : index], changes[index + 1 :][:_NEIGHBOURS]
+        places = np.r_[
+            max(index - _NEIGHBOURS, 1) : index,
+            index + 1 : min(index + 1 + _NEIGHBOURS, len(frames)),
         ]
+        gaps = self._seconds[places] - self._seconds[places - 1]
+        # Frames with skipped ones between them differ more, though less than in proportion.
+        closeness = (self._seconds[index] - self._seconds[index - 1]) / gaps
+        around = changes[places] * np.clip(closeness, 0.25, 1) ** 0.7
         # The second largest, so that one flash or one other cut nearby does not hide this one.
         usual = np.sort(around)[-2] if len(around) > 1 else 0
         before, after = frames[index - 1], frames[index]
@@ -117,7 +142,12 @@ class ShotFinder:
             for n in np.flatnonzero(is_blend):
                 first, last = green[firsts[n]], green[lasts[n]]
                 is_lit = min(first.std(), last.std()) > 3 * _BLANK_DEVIATION
-                if is_lit and _correlation(first, last) < 0.6:
+                is_widespread = np.median(np.abs(first - last)) > _CELL_CHANGE
+                # Mixing unlike pictures lowers the contrast, which mere motion does not.
+                is_flatter = (
+                    green[middles[n]].var() < _DISSOLVE_VARIANCE * (first.var() + last.var()) / 2
+                )
+                if is_lit and is_widespread and is_flatter and _correlation(first, last) < 0.6:
                     self._dissolves.append(
                         (residuals[n] / distances[n], float(seconds[middles[n]]))
                     )

@@ -1,0 +1,69 @@
+"""Watching and listening to a video, in one pass."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from skimreel.media.read import Ending, SoundBlock, read
+from skimreel.media.sampling import Clip, Thumbnails, read_thumbnails
+from skimreel.media.video import Video
+from skimreel.model import Model
+from skimreel.progress import Progress
+from skimreel.records import Span
+from skimreel.saliency.listening import Heard, Listener
+from skimreel.saliency.packets import estimated_cuts, with_estimated_motion
+from skimreel.saliency.shots import Cut, ShotFinder, exact_cut
+from skimreel.saliency.watching import Seen, Watcher
+from skimreel.settings import Settings
+from skimreel.threads import in_background
+
+_ITEMS_AHEAD = 24
+_WIDEST_CUT_SECONDS = 0.6  # frames further apart than this differ even without a cut
+
+
+class Perceived(NamedTuple):
+    seen: Seen
+    heard: Heard | None
+    shots: list[Span]
+    ending: Ending
+
+
+def perceive(video: Video, model: Model, settings: Settings, progress: Progress) -> Perceived:
+    clip = model.manifest.clip
+    with in_background(read(video, clip, fast=settings.fast), ahead=_ITEMS_AHEAD) as items:
+        watcher = Watcher(model.visual_graph, clip)
+        listener = Listener(model.audio_graph, len(model.manifest.sounds))
+        shot_finder = ShotFinder()
+        done_seconds = 0.0
+        for item in items:
+            match item:
+                case Clip(frames, middle):
+                    watcher.add(frames, middle)
+                    done_seconds += clip.seconds
+                    progress("Analysing", done_seconds, video.header_seconds)
+                case SoundBlock(first_second, samples):
+                    listener.add(first_second, samples)
+                case Thumbnails(seconds, frames):
+                    shot_finder.add(seconds, frames)
+                case Ending():
+                    ending = item
+
+    seen, cuts = watcher.finish(), shot_finder.cuts()
+    if settings.fast:
+        seen = with_estimated_motion(seen, ending.packets)
+        cuts = [cut for cut in cuts if cut.by - cut.after < _WIDEST_CUT_SECONDS]
+        cuts = sorted(cuts + estimated_cuts(ending.packets))
+    shots = shot_finder.shots(_pinned(video, cuts, ending), round(ending.duration, 6))
+    return Perceived(seen, listener.finish(math.ceil(ending.duration)), shots, ending)
+
+
+def _pinned(video: Video, cuts: list[Cut], ending: Ending) -> list[float]:
+    """A cut may lie on a frame that was skipped. Only those frames are decoded again."""
+    frames = np.sort(ending.packets.seconds)
+    unsure = [cut for cut in cuts if np.ptp(np.searchsorted(frames, cut)) > 1]
+    found = read_thumbnails(video, unsure)
+    exact = {
+        cut: exact_cut(each.seconds, each.frames) for cut, each in zip(unsure, found, strict=True)
+    }
+    return [exact.get(cut, cut.by) for cut in cuts]
