@@ -20,10 +20,12 @@ from skimreel.summary.events import find_events
 from skimreel.version import __version__
 
 
-def analyze_video(video: Video, model: Model, settings: Settings, progress: Progress) -> Analysis:
+def analyze_video(
+    video: Video, model: Model, settings: Settings, progress: Progress, *, on_gpu: bool
+) -> Analysis:
     """Everything but the summary and the key frames, which are cheap to choose again."""
     sidecar = sidecar_lines(video.path)
-    seen, heard, shots, ending = perceive(video, model, settings, progress)
+    seen, heard, shots, ending = perceive(video, model, settings, progress, on_gpu=on_gpu)
     duration, manifest, clip = round(ending.duration, 6), model.manifest, model.manifest.clip
     if ending.damage:
         message = f"{video.path}: {'; '.join(ending.damage)}. What could be decoded was used"

@@ -16,6 +16,7 @@ from skimreel.model import SHIPPED_MODEL, Model
 from skimreel.outputs import check_targets
 from skimreel.progress import Progress, unwatched
 from skimreel.records import Analysis
+from skimreel.saliency.graph import uses_gpu
 from skimreel.settings import Outputs, PathLike, Settings
 from skimreel.summary.keyframes import choose_keyframes
 from skimreel.summary.request import make_request
@@ -37,7 +38,8 @@ def analyze(
     """
     settings = Settings.gather(config, options)
     video = probe(Path(path), audio_track=settings.audio_track)
-    return _analyzed(video, _model_loader(settings)(), settings, progress)
+    model = _model_loader(settings)
+    return _analyzed(video, model(), settings, progress, on_gpu=uses_gpu(settings.device, model))
 
 
 def summarize(
@@ -64,14 +66,15 @@ def summarize(
     check_targets(targets(outputs, path), inputs, force=outputs.force)
 
     model = _model_loader(settings)
+    on_gpu = uses_gpu(settings.device, model)
     if from_ is None:
-        analysis = _analyzed(video, model(), settings, progress)
+        analysis = _analyzed(video, model(), settings, progress, on_gpu=on_gpu)
     else:
         analysis = _reused(_saved_analysis(from_, path), model, settings)
         video = probe(path, audio_track=settings.audio_track or analysis.source.audio_track)
     if not analysis.summary and (outputs.out or outputs.clips or outputs.timeline):
         raise SkimreelError(f"{path}: its saved summary is empty; --length would choose a new one")
-    deliver(analysis, video, outputs, settings, model, progress)
+    deliver(analysis, video, outputs, settings, model, progress, on_gpu=on_gpu)
     return analysis
 
 
@@ -79,17 +82,18 @@ def _model_loader(settings: Settings) -> Callable[[], Model]:
     return cache(lambda: Model.load(settings.model or SHIPPED_MODEL))
 
 
-def _analyzed(video: Video, model: Model, settings: Settings, progress: Progress) -> Analysis:
+def _analyzed(
+    video: Video, model: Model, settings: Settings, progress: Progress, *, on_gpu: bool
+) -> Analysis:
     _check_labels(model, settings)
     _check_selection(video, settings)
-    return _with_keyframes(
-        _with_summary(analyze_video(video, model, settings, progress), settings), settings
-    )
+    analysis = analyze_video(video, model, settings, progress, on_gpu=on_gpu)
+    return _with_keyframes(_with_summary(analysis, settings), settings)
 
 
 def _reused(saved: Analysis, model: Callable[[], Model], settings: Settings) -> Analysis:
     asked = settings.recorded("analysis")
-    for name in settings.given("analysis") - {"audio_track"}:
+    for name in settings.given("analysis") - {"audio_track", "device"}:
         is_same = (
             model().digest() == saved.made_by.model
             if name == "model"

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skimreel.media.hardware import with_gpu_decoding
 from skimreel.media.read import Ending, SoundBlock, read
 from skimreel.media.sampling import Clip, Thumbnails, read_thumbnails
 from skimreel.media.video import Video
 from skimreel.model import Model
 from skimreel.progress import Progress
 from skimreel.records import Span
+from skimreel.saliency.graph import Graph
 from skimreel.saliency.listening import Heard, Listener
 from skimreel.saliency.packets import estimated_cuts, with_estimated_motion
 from skimreel.saliency.shots import Cut, ShotFinder, exact_cut
@@ -19,6 +21,7 @@ from skimreel.settings import Settings
 from skimreel.threads import in_background
 
 _ITEMS_AHEAD = 24
+_GPU_BATCH = 16
 _WIDEST_CUT_SECONDS = 0.6  # frames further apart than this differ even without a cut
 
 
@@ -29,11 +32,16 @@ class Perceived(NamedTuple):
     ending: Ending
 
 
-def perceive(video: Video, model: Model, settings: Settings, progress: Progress) -> Perceived:
+def perceive(
+    video: Video, model: Model, settings: Settings, progress: Progress, *, on_gpu: bool
+) -> Perceived:
     clip = model.manifest.clip
-    with in_background(read(video, clip, fast=settings.fast), ahead=_ITEMS_AHEAD) as items:
-        watcher = Watcher(model.visual_graph, clip)
-        listener = Listener(model.audio_graph, len(model.manifest.sounds))
+    source = with_gpu_decoding(video) if on_gpu else video
+    with in_background(read(source, clip, fast=settings.fast), ahead=_ITEMS_AHEAD) as items:
+        watcher = Watcher(
+            Graph(model.visual_graph, on_gpu=on_gpu), clip, _GPU_BATCH if on_gpu else 1
+        )
+        listener = Listener(Graph(model.audio_graph, on_gpu=on_gpu), len(model.manifest.sounds))
         shot_finder = ShotFinder()
         done_seconds = 0.0
         for item in items:

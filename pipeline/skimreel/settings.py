@@ -23,6 +23,7 @@ from skimreel.records import Span
 from skimreel.times import parse_number, parse_seconds
 
 FusionRule = Literal["linear", "inverse-variance", "min", "max", "weighted-min"]
+Device = Literal["auto", "cpu", "cuda"]
 Group = Literal["outputs", "selection", "rendering", "analysis"]
 PathLike = str | os.PathLike[str]
 
@@ -209,6 +210,9 @@ class Settings(_Table):
     model: Annotated[
         Path | None, Option("analysis", "FILE", "another model than the shipped one")
     ] = None
+    device: Annotated[
+        Device, BeforeValidator(_word), Option("analysis", "NAME", "auto, cpu or cuda")
+    ] = "auto"
     audio_track: Annotated[
         Annotated[int, Field(ge=1)] | None,
         Option("analysis", "N", "counted from 1 (default: the file's default track)"),
@@ -246,7 +250,7 @@ class Settings(_Table):
     def recorded(self, group: Group) -> dict[str, Any]:
         """A group's values, as they are saved. A model is known by its digest, not its path."""
         names = {name for name, option in self.options().items() if option.group == group}
-        return self.model_dump(mode="json", include=names - {"model"})
+        return self.model_dump(mode="json", include=names - {"model", "device"})
 
     def given(self, group: Group) -> set[str]:
         """The names of a group's options that the user set."""

@@ -63,6 +63,8 @@ def deliver(
     settings: Settings,
     model: Callable[[], Model],
     progress: Progress,
+    *,
+    on_gpu: bool,
 ) -> None:
     """The cheap outputs go first, so that a failed reel does not cost the analysis."""
     force = outputs.force
@@ -81,14 +83,20 @@ def deliver(
     if outputs.report:
         page = report_page(analysis, video, model(), outputs.report.parent)
         write_whole(outputs.report, page, force=force)
-    _render(analysis, video, outputs, settings, progress)
+    _render(analysis, video, outputs, settings, progress, on_gpu=on_gpu)
 
 
 def _render(
-    analysis: Analysis, video: Video, outputs: Outputs, settings: Settings, progress: Progress
+    analysis: Analysis,
+    video: Video,
+    outputs: Outputs,
+    settings: Settings,
+    progress: Progress,
+    *,
+    on_gpu: bool,
 ) -> None:
     may_copy = not (settings.reencode or analysis.source.damage)
-    rendering = Rendering(settings.height, settings.quality, settings.fade, may_copy)
+    rendering = Rendering(settings.height, settings.quality, settings.fade, may_copy, on_gpu)
     pieces, lines = lay_pieces(analysis), analysis.subtitles
     total = float(pieces[-1].reel_end) if pieces else 0
     if clips := _clips(outputs, video.path):

@@ -6,6 +6,7 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 
 from skimreel.errors import SkimreelError, naming
@@ -15,7 +16,7 @@ _MP4_MARKS = (b"ftyp", b"mdat", b"wide")
 
 
 @contextmanager
-def open_container(path: Path) -> Iterator[InputContainer]:
+def open_container(path: Path, *, on_gpu: bool = False) -> Iterator[InputContainer]:
     with naming(path):
         status = path.stat()
         if S_ISDIR(status.st_mode):
@@ -34,6 +35,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
                 "r",
                 container_options={"protocol_whitelist": "none", "pattern_type": "none"},
                 metadata_errors="replace",
+                hwaccel=HWAccel("cuda") if on_gpu else None,
             )
         except (av.FFmpegError, OSError) as error:
             file.seek(0)

@@ -29,7 +29,9 @@ class Demuxer(ExitStack):
         super().__init__()
         self.video = video
         self.is_damaged = False
-        self._container = self.enter_context(open_container(video.path))
+        self._container = self.enter_context(
+            open_container(video.path, on_gpu=video.decodes_on_gpu)
+        )
         streams = self._container.streams
         self.picture_stream = cast(VideoStream, streams[video.stream_index])
         self.sound_stream = (

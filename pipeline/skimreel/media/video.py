@@ -49,6 +49,7 @@ class Video:
     audio: AudioTrack | None = None
     subtitle_stream_index: int | None = None
     start_timecode: str | None = None
+    decodes_on_gpu: bool = False
 
     @property
     def name(self) -> str:

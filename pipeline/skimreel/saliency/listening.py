@@ -26,8 +26,8 @@ class Heard:
 
 
 class Listener:
-    def __init__(self, graph: bytes, classes: int) -> None:
-        self._graph = Graph(graph)
+    def __init__(self, graph: Graph, classes: int) -> None:
+        self._graph = graph
         per_step = dict.fromkeys(("level_db", "onset", "speech"), CURVE_RATE)
         self._widths = per_step | {"saliency": 1, "sounds": classes}
         self._rows = {name: Rows(width) for name, width in self._widths.items()}

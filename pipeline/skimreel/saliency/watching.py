@@ -27,38 +27,69 @@ class Seen:
     embedding: Floats
 
 
+@dataclass
+class _Waiting:
+    frames: Pixels
+    middle: Pixels
+    changes: Pixels
+    repeats: int = 1  # a still picture is looked at once, however long it stays
+
+
 class Watcher:
-    def __init__(self, graph: bytes, clip: ClipFormat) -> None:
-        self._graph = Graph(graph)
+    def __init__(self, graph: Graph, clip: ClipFormat, batch_size: int) -> None:
+        self._graph = graph
         self._clip = clip
+        self._batch_size = batch_size
         self._rows: dict[str, Rows] = {}
         self._last_frame: Pixels | None = None
-        self._still: tuple[Pixels, dict[str, Floats]] | None = None
+        self._still: Pixels | None = None
+        self._waiting: list[_Waiting] = []
+        self._measures: dict[str, Floats] = {}
 
     def add(self, frames: Pixels, middle: Pixels) -> None:
         before = frames[:1] if self._last_frame is None else self._last_frame
         self._last_frame = frames[-1:]
-        if self._still and _looks_the_same(frames, self._still[0]):
-            measures = self._still[1]
-        else:
-            measures = self._measure(frames, middle, before)
-            is_still = not measures["change"].any()
-            self._still = (frames, measures) if is_still else None
+        if self._still is not None and _looks_the_same(frames, self._still):
+            if self._waiting:
+                self._waiting[-1].repeats += 1
+            else:
+                self._keep(self._measures)
+            return
+        changes = pixel_changes(np.concatenate([before, frames]))
+        self._still = None if changes.any() else frames
+        self._waiting.append(_Waiting(frames, middle, changes))
+        if len(self._waiting) == self._batch_size:
+            self._run()
+
+    def finish(self) -> Seen:
+        if self._waiting:
+            self._run()
+        return Seen(self._clip, **{name: rows.all() for name, rows in self._rows.items()})
+
+    def _run(self) -> None:
+        batch, self._waiting = self._waiting, []
+        outputs = self._graph(
+            clips=np.stack([each.frames for each in batch]),
+            middles=np.stack([each.middle for each in batch]),
+        )
+        for place, each in enumerate(batch):
+            self._measures = self._measure(each, {name: v[place] for name, v in outputs.items()})
+            for _ in range(each.repeats):
+                self._keep(self._measures)
+
+    def _keep(self, measures: dict[str, Floats]) -> None:
         for name, values in measures.items():
             self._rows.setdefault(name, Rows(values.size)).extend(values)
 
-    def finish(self) -> Seen:
-        return Seen(self._clip, **{name: rows.all() for name, rows in self._rows.items()})
-
-    def _measure(self, frames: Pixels, middle: Pixels, before: Pixels) -> dict[str, Floats]:
-        outputs = self._graph(clips=frames[None], middles=middle[None])
-        gaze = outputs.pop("gaze")[0]
+    @staticmethod
+    def _measure(clip: _Waiting, outputs: dict[str, Floats]) -> dict[str, Floats]:
+        frames, gaze = clip.frames, outputs.pop("gaze")
         rows, columns = (
             np.arange(side) * cells // side
             for side, cells in zip(frames.shape[1:3], gaze.shape, strict=True)
         )
         weights = (_GAZE_SHARE * gaze + (1 - _GAZE_SHARE) / gaze.size)[rows][:, columns].ravel()
-        changes = pixel_changes(np.concatenate([before, frames])).reshape(len(frames), -1)
+        changes = clip.changes.reshape(len(frames), -1)
         green = frames[..., 1].astype(np.int16)
         detail = np.abs(2 * green[:, :, 1:-1] - green[:, :, 2:] - green[:, :, :-2])
         return outputs | {

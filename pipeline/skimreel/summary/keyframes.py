@@ -8,6 +8,7 @@ from skimreel.saliency.series import unit_rows, unpacked
 
 _CLEAR_OF_CUTS_SECONDS = 0.25
 _DUPLICATE_LIKENESS = 0.97
+_SHARPNESS_WEIGHT = 2.5  # salient moments move, and so are often blurred
 
 
 def choose_keyframes(analysis: Analysis, count: int | None = None) -> list[Keyframe]:
@@ -66,7 +67,7 @@ class _Chooser:
             values[frames] / max(values[frames].max(), 1e-9)
             for values in (self._sharpness, self._saliency)
         )
-        return np.asarray(sharpness + saliency + self._is_clear[frames])
+        return np.asarray(_SHARPNESS_WEIGHT * sharpness + saliency + self._is_clear[frames])
 
     def _take(self, index: int, score: float) -> None:
         time = float(self._times[index])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import av
 from av.container import OutputContainer
@@ -16,6 +16,7 @@ from av.video.stream import VideoStream
 from skimreel.errors import SkimreelError
 from skimreel.machine import usable_cores
 from skimreel.media.convert import converted_colour
+from skimreel.media.hardware import GPU_ENCODER, gpu_encodes
 from skimreel.media.reel import h264
 from skimreel.media.reel.captions import caption_packets
 from skimreel.media.reel.footage import reel_frames
@@ -38,6 +39,11 @@ class Rendering:
     quality: int | None = None
     fade_seconds: float = 0
     may_copy: bool = True
+    may_use_gpu: bool = False
+
+    @property
+    def keeps_the_picture(self) -> bool:
+        return self.may_copy and not (self.height or self.quality or self.fade_seconds)
 
 
 def write_reel(
@@ -50,7 +56,7 @@ def write_reel(
 ) -> None:
     format_name = REEL_FORMATS[path.suffix.lower()]
     is_webm, is_mp4 = format_name == "webm", format_name in ("mp4", "mov")
-    splicing = plan_splicing(video, pieces) if rendering == Rendering() and not is_webm else None
+    splicing = plan_splicing(video, pieces) if rendering.keeps_the_picture and not is_webm else None
     options = {"movflags": "faststart"} if is_mp4 else {}
     try:
         with ExitStack() as stack:
@@ -86,6 +92,10 @@ def _add_picture_stream(
     container: OutputContainer, video: Video, rendering: Rendering, splicing: Splicing | None
 ) -> VideoStream:
     quality = rendering.quality or _DEFAULT_QUALITY
+    scale = rendering.height / video.displayed_size[1] if rendering.height else 1
+    # 4:2:0 holds even sizes only.
+    width, height = (max(round(side * scale) // 2 * 2, 2) for side in video.displayed_size)
+    size = width, height
     if container.format.name == "webm":
         crf = min(round(quality * _VP9_CRF_PER_X264_CRF), 63)
         options = {
@@ -96,17 +106,15 @@ def _add_picture_stream(
             "row-mt": "1",
         }
         stream = container.add_stream("libvpx-vp9", video.frame_rate, options)
+    elif rendering.may_use_gpu and not splicing and gpu_encodes(size):
+        options = {"rc": "vbr", "cq": str(quality), "b": "0", "forced-idr": "1"}
+        stream = cast(VideoStream, container.add_stream(GPU_ENCODER, video.frame_rate, options))
     else:
         options = {"crf": str(quality), "preset": "veryfast", "forced-idr": "1"}
         options |= splicing.encoder_options if splicing else {}
         stream = container.add_stream("libx264", video.frame_rate, options)
     codec = stream.codec_context
-    width, height = video.displayed_size
-    scale = (rendering.height or height) / height
-    # 4:2:0 holds even sizes only.
-    codec.width, codec.height = (
-        max(int(side * scale + 0.5) // 2 * 2, 2) for side in (width, height)
-    )
+    codec.width, codec.height = size
     codec.pix_fmt, codec.color_range = "yuv420p", _LIMITED_RANGE
     colour = converted_colour(video, is_resized=bool(rendering.height))
     codec.colorspace, codec.color_primaries, codec.color_trc = (
