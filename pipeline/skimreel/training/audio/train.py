@@ -20,6 +20,7 @@ from skimreel.training.recipe import AudioRecipe, Recipe
 _TEACHER_EMBEDDING_SIZE = 1024
 _TEACHER_AGREES_FROM = 0.2
 _SUDDEN_SALIENCY = 0.75
+_LOWEST_THRESHOLD = 0.45
 _BATCH = 100
 
 
@@ -36,7 +37,10 @@ def train_audio(recipe: Recipe, data: Path, work: Path) -> tuple[AudioNetwork, l
             name=name,
             group=sound.group,
             threshold=reliable_threshold(
-                scores[:, place], is_right[:, place].numpy(), recipe.audio.label_precision
+                scores[:, place],
+                is_right[:, place].numpy(),
+                recipe.audio.label_precision,
+                lowest=_LOWEST_THRESHOLD,
             ),
         )
         for place, (name, sound) in enumerate(recipe.audio.classes.items())

@@ -26,6 +26,7 @@ _CONCEPT_SHARPNESS = 100  # X-CLIP's own scale from cosines to logits
 _IMPORTANCE_SHARPNESS = 40
 _TEACHER_CHOICES = 3
 _TEACHER_AGREES_FROM = 0.05
+_LOWEST_THRESHOLD = 0.25  # the concepts share one vote
 _UNKNOWN = -1
 
 
@@ -55,7 +56,9 @@ def train_visual(recipe: Recipe, data: Path, work: Path) -> tuple[VisualNetwork,
     return network, [
         LabelClass(
             name=name,
-            threshold=reliable_threshold(scores[:, n], is_right[:, n], visual.label_precision),
+            threshold=reliable_threshold(
+                scores[:, n], is_right[:, n], visual.label_precision, lowest=_LOWEST_THRESHOLD
+            ),
         )
         for n, name in enumerate(visual.concepts)
     ]
