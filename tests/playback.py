@@ -45,7 +45,10 @@ def play(path, *, size=(WIDTH, HEIGHT)):
     times, frames, chunks, rate = [], [], [], 0
     with av.open(f"file:{path}") as container:
         video = container.streams.video[0]
-        video.codec_context.options = {"err_detect": "explode+bitstream+buffer"}
+        video.codec_context.options = {
+            "err_detect": "explode+bitstream+buffer",
+            "flags": "+unaligned",
+        }
         for frame in container.decode(video, *container.streams.audio):
             if isinstance(frame, av.VideoFrame):
                 assert not frame.is_corrupt

@@ -11,6 +11,7 @@ from skimreel.errors import SkimreelError, UsageError
 from skimreel.export.delivery import deliver, targets
 from skimreel.limits import MAX_SECONDS
 from skimreel.media.probe import fingerprint, probe, scan_length
+from skimreel.media.subtitles import sidecars
 from skimreel.media.video import Video
 from skimreel.model import SHIPPED_MODEL, Model
 from skimreel.outputs import check_targets
@@ -62,7 +63,7 @@ def summarize(
         config, {k: v for k, v in options.items() if k not in Outputs.model_fields}
     )
     video = probe(path, audio_track=settings.audio_track)
-    inputs = [Path(each) for each in (path, config, settings.model) if each]
+    inputs = [Path(each) for each in (path, config, settings.model, *sidecars(path)) if each]
     check_targets(targets(outputs, path), inputs, force=outputs.force)
 
     model = _model_loader(settings)

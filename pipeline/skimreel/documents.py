@@ -1,6 +1,7 @@
 """Reading the files that people edit, and saying in one line what is wrong with them."""
 
 import difflib
+import json
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +21,8 @@ def read_limited(path: Path, most_bytes: int) -> str:
         if path.stat().st_size > most_bytes:
             raise SkimreelError(f"{path}: it is larger than the limit of {most_bytes >> 20} MB")
         try:
-            return path.read_text(encoding="utf-8-sig")
+            content = path.read_bytes()
+            return content.decode(json.detect_encoding(content))
         except UnicodeDecodeError as error:
             raise SkimreelError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
 

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 from skimreel.errors import SkimreelError, UsageError, naming
@@ -59,6 +59,9 @@ def check_targets(targets: Sequence[Path | Series], inputs: Sequence[Path], *, f
     for first, second in combinations([*named, *dict.fromkeys(map(_real, folders))], 2):
         if _real(first) == _real(second):
             raise UsageError(f"{first}: it is named for two outputs")
+    for file, other in product(named, [*named, *folders]):
+        if _real(file) in _real(other).parents:
+            raise UsageError(f"{file}: it is named both as a file and as a folder")
 
 
 @contextmanager

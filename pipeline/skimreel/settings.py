@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -85,8 +86,15 @@ def _span(value: object) -> object:
 
 
 def _several(value: object) -> object:
-    is_pair = isinstance(value, list | tuple) and any(isinstance(v, int | float) for v in value)
-    return value if isinstance(value, list | tuple) and not is_pair else [value]
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _several_spans(value: object) -> object:
+    """A pair of times is one span, not two."""
+    with suppress(ValueError):
+        if isinstance(value, list | tuple) and len([parse_seconds(str(v)) for v in value]) == 2:
+            return [value]
+    return _several(value)
 
 
 def _word(value: object) -> object:
@@ -96,7 +104,7 @@ def _word(value: object) -> object:
 _Length = Annotated[Length, PlainValidator(_length), PlainSerializer(str)]
 _Seconds = Annotated[float, BeforeValidator(_seconds)]
 _Span = Annotated[Span, BeforeValidator(_span)]
-_Spans = Annotated[tuple[_Span, ...], BeforeValidator(_several)]
+_Spans = Annotated[tuple[_Span, ...], BeforeValidator(_several_spans)]
 _Label = Annotated[str, AfterValidator(lambda name: " ".join(name.lower().split()))]
 _Labels = Annotated[tuple[_Label, ...], BeforeValidator(_several)]
 _Weight = Annotated[float, Field(gt=0, allow_inf_nan=False)]

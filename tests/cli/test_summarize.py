@@ -34,6 +34,8 @@ def test_an_uneventful_video_is_said_to_be_so(tmp_path):
         (["clean.mp4", "--lenght", "3"], 2, "--lenght"),
         (["clean.mp4", "--out", "reel.gif"], 2, "reel.gif"),
         (["clean.mp4", "--out", "clean.mp4/reel.mp4"], 1, "not a folder"),
+        (["clean.mp4", "--out", "q.mp4", "--clips", "q.mp4/x"], 2, "as a folder"),
+        (["clean.mp4", "--keyframes", "k.webp"], 2, ".jpg"),
         (["clean.mp4", "--model", "clean.mp4"], 1, "not a skimreel model"),
         (["clean.mp4", "--events", "a.png", "--keyframes", "a.png"], 2, "two outputs"),
     ],

@@ -126,6 +126,18 @@ def test_an_odd_size_loses_one_pixel_at_most(tmp_path):
     assert reel.numbers == list(range(25, 50))
 
 
+def test_a_coded_crop_is_applied_on_all_sides(tmp_path):
+    def padded(pixels, _):
+        return rgb(np.pad(pixels, ((4, 0), (20, 12), (0, 0))))
+
+    crop = {"x264-params": "crop-rect=20,4,12,0"}
+    _, reel, still = outputs_of(
+        make_video(tmp_path / "v.mp4", seconds=3, store=padded, options=crop)
+    )
+    assert reel.size == still.size == (WIDTH, HEIGHT)
+    assert reel.numbers == list(range(25, 50))
+
+
 def test_untagged_high_definition_is_taken_for_bt709(tmp_path):
     untagged = coded(size=(1280, 720), matrix=BT709, is_tagged=False)
     video = make_video(tmp_path / "untagged.mp4", seconds=2, rate=5, tracks=[], **untagged)

@@ -37,6 +37,13 @@ def lines_of(analysis):
         ("Clean.en.SRT", cues().replace("\n", "\r\n").encode("utf-8-sig")),
         ("clean.mp4.srt", cues().replace("Yes.", "<i>Yes.</i>").encode("utf-16")),
         ("clean.pt-BR.vtt", f"WEBVTT\n\n{cues('.').replace('&', '&amp;')}".encode()),
+        ("clean.English.srt", f"A title\n\n{cues()}".encode()),
+        (
+            "clean_en.vtt",
+            f"WEBVTT\n\n{cues('.')}NOTE the end\n".replace(
+                "is on", "is<00:00:06.500><c> on<00:00:07.000></c>"
+            ).encode(),
+        ),
     ],
 )
 def test_a_file_beside_the_video_is_read(video, name, content):
@@ -72,7 +79,17 @@ def test_lines_are_carried_into_the_reel_and_read_from_inside_it(video, name):
     )
 
 
-@pytest.mark.parametrize("content", [b"", b"just some notes", bytes(range(256)) * 9])
+def test_subtitles_and_chapters_of_the_same_name_are_not_confused(video, analysis):
+    skimreel.summarize(video, events="clean.vtt")
+    assert skimreel.summarize(video, events="clean.vtt", force=True) == analysis
+    Path("clean.vtt").write_text(f"WEBVTT\n\n{cues('.')}")
+    with pytest.raises(skimreel.SkimreelError, match="never overwritten"):
+        skimreel.summarize(video, events="clean.vtt", force=True)
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"just some notes", bytes(range(256)) * 9, cues().encode("cp1252")]
+)
 def test_an_unreadable_file_is_named_and_left_out(video, analysis, content):
     Path("clean.srt").write_bytes(content)
     with pytest.warns(skimreel.SkimreelWarning, match=r"clean\.srt: .*going on without it"):

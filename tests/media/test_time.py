@@ -23,6 +23,9 @@ FILES = {
     "gap_in_the_sound.mkv": {"tracks": [{"spans": [(0, 3), (4.5, SECONDS)]}]},
     "gap_in_the_sound.ts": {"tracks": [{"spans": [(0, 3), (4.5, SECONDS)]}]},
     "one_key_frame.mp4": {"options": {"x264-params": "keyint=infinite:scenecut=0"}},
+    "intra_refresh.mp4": {"options": {"x264-params": "intra-refresh=1:keyint=40"}},
+    "intra_refresh.ts": {"options": {"x264-params": "intra-refresh=1:keyint=40"}},
+    "picture_starts_late.ts": {"origin": 14, "tracks": [{"spans": [(-13, SECONDS)]}]},
     "open_groups.mp4": {"options": {"x264-params": "open-gop=1:b-adapt=0"}},
     "fragments.mp4": {"container_options": {"movflags": "frag_keyframe+delay_moov"}},
     "no_duration.mkv": {"container_options": {"live": "1"}},
@@ -88,6 +91,22 @@ def test_a_gap_in_the_picture_holds_the_last_frame(tmp_path):
         50,
         *range(51, 56),
     ]
+
+
+@pytest.mark.parametrize("name", ["reel.mp4", "reel.mkv"])
+@pytest.mark.parametrize("rate", ["1/5", "25"])
+def test_a_picture_held_at_the_end_lasts_as_long_as_its_piece(tmp_path, rate, name):
+    times = [Fraction(n, 25) for n in range(300) if not 50 < n < 250] if rate == "25" else None
+    video = make_video(tmp_path / "held.mp4", seconds=15, rate=rate, times=times, tracks=[])
+    reel_of(video, [(1, 7)], name=name)
+    with av.open(tmp_path / name) as container:
+        assert container.duration / av.time_base == pytest.approx(6, abs=0.05)
+
+
+def test_one_picture_over_a_soundtrack_lasts_as_long_as_the_sound(tmp_path):
+    analysis = skimreel.analyze(make_video(tmp_path / "still.mp4", times=[0]), length="4s")
+    assert analysis.source.duration == pytest.approx(SECONDS, abs=0.05)
+    assert_finds_the_event(analysis)
 
 
 @pytest.mark.parametrize("second_origin", [0, 5000])

@@ -51,6 +51,17 @@ def test_cuts_spare_speech_and_show_no_flash(analysis, seed):
         assert np.all((inside > piece.start + 0.5) & (inside < piece.end - 0.5))
 
 
+def test_the_shortest_reel_still_shows_the_event(analysis):
+    assert within(chosen(analysis, length=1), 6.8, 9.2) > 0.9
+
+
+def test_a_dense_reel_of_short_pieces_never_joins_them(analysis):
+    spans = chosen(invented(analysis, 60), length="70%", longest_piece=2)
+    assert total(spans) == pytest.approx(42, abs=1)
+    assert all(first.end < second.start for first, second in pairwise(spans))
+    assert max(each.seconds for each in spans) < 2.001
+
+
 def test_length_comes_before_speech(analysis):
     film = invented(analysis, 100).model_copy(update={"speech": [span(0, 100)]})
     assert total(chosen(film, length="12s")) == pytest.approx(12, abs=1)
@@ -77,7 +88,7 @@ def test_credits_stay_out_however_lively(analysis):
 
 def test_range_keep_and_drop_are_obeyed(analysis):
     film = invented(analysis, 300, peaks=[(20, 40, 0.9), (100, 120, 0.9)])
-    spans = chosen(film, length="30s", range="1:00-4:00", keep=["200-203"], drop=[(95, 125)])
+    spans = chosen(film, length="30s", range="1:00-4:00", keep=("3:20", "3:23"), drop=[(95, 125)])
     assert within(spans, 60, 240) == pytest.approx(total(spans)) == pytest.approx(30, abs=1)
     assert within(spans, 200, 203) == pytest.approx(3)
     assert within(spans, 95, 125) == 0

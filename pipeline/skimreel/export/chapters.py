@@ -3,6 +3,7 @@
 import html
 
 from skimreel.export.text import describe
+from skimreel.media.subtitles import OWN_CHAPTERS_HEADER
 from skimreel.records import Analysis
 from skimreel.times import clock
 
@@ -12,7 +13,7 @@ _YOUTUBE_SHORTEST_SECONDS = 10
 
 
 def webvtt_chapters(analysis: Analysis) -> bytes:
-    cues = ["WEBVTT\n"]
+    cues = [f"{OWN_CHAPTERS_HEADER}\n"]
     for number, event in enumerate(analysis.events, 1):
         start, end = (clock(t, decimals=3, always_hours=True) for t in (event.start, event.end))
         cues.append(f"{number}\n{start} --> {end}\n{html.escape(describe(event), quote=False)}\n")

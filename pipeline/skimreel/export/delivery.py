@@ -37,6 +37,7 @@ _EVENT_WRITERS: dict[str, Callable[[Path, Analysis, Path], object]] = {
 }
 _TIMELINES = {".otio": otio, ".edl": edl, ".fcpxml": fcpxml, ".xml": premiere_xml}
 _SHEET_SUFFIXES = (".jpg", ".jpeg", ".png")
+_OTHER_PICTURE_SUFFIXES = (".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".svg", ".pdf")
 _REPORT_SUFFIXES = (".html", ".htm")
 
 
@@ -53,6 +54,8 @@ def targets(outputs: Outputs, video: Path) -> list[Path | Series]:
             if path.suffix.lower() not in suffixes:
                 raise UsageError(f"{path}: this name must end in one of {', '.join(suffixes)}")
             files.append(path)
+    if (sheet := outputs.keyframes) and sheet.suffix.lower() in _OTHER_PICTURE_SUFFIXES:
+        raise UsageError(f"{sheet}: a sheet's name must end in one of {', '.join(_SHEET_SUFFIXES)}")
     return [*files, *filter(None, [_keyframes(outputs, video), _clips(outputs, video)])]
 
 

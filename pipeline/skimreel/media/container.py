@@ -16,7 +16,9 @@ _MP4_MARKS = (b"ftyp", b"mdat", b"wide")
 
 
 @contextmanager
-def open_container(path: Path, *, on_gpu: bool = False) -> Iterator[InputContainer]:
+def open_container(
+    path: Path, *, format_name: str | None = None, on_gpu: bool = False
+) -> Iterator[InputContainer]:
     with naming(path):
         status = path.stat()
         if S_ISDIR(status.st_mode):
@@ -33,13 +35,17 @@ def open_container(path: Path, *, on_gpu: bool = False) -> Iterator[InputContain
             container = av.open(
                 file,
                 "r",
+                format_name,
                 container_options={"protocol_whitelist": "none", "pattern_type": "none"},
                 metadata_errors="replace",
                 hwaccel=HWAccel("cuda") if on_gpu else None,
             )
         except (av.FFmpegError, OSError) as error:
             file.seek(0)
-            raise SkimreelError(f"{path}: {_why_unreadable(file.read(1024))}") from error
+            cause = (
+                f"this is not {format_name}" if format_name else _why_unreadable(file.read(1024))
+            )
+            raise SkimreelError(f"{path}: {cause}") from error
         with container:
             yield container
 

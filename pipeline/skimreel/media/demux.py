@@ -12,6 +12,7 @@ from av.format import Flags
 from av.stream import Discard, Stream
 from av.video.stream import VideoStream
 
+from skimreel.media import h264
 from skimreel.media.clock import Clock
 from skimreel.media.container import open_container
 from skimreel.media.video import Video
@@ -51,6 +52,12 @@ class Demuxer(ExitStack):
         self._is_indexed = format_name in _INDEXED_FORMATS
         self.has_display_times = not (self._is_bare or format_name in _DECODING_TIME_FORMATS)
         self._clock = Clock(closes_gaps=Flags.ts_discont in flags)
+        self.h264_header: h264.Header | None = None
+        if self.picture_stream.codec_context.name == "h264":
+            with suppress(IndexError, ValueError):
+                self.h264_header = h264.Header.parse(
+                    self.picture_stream.codec_context.extradata or b""
+                )
         self._position = 0.0
         self._packets = self._read()
 
@@ -82,7 +89,11 @@ class Demuxer(ExitStack):
             self._scout.seek(target, stream=self._scout.streams[index])
             landing = next(self._scout.demux(self._scout.streams[index]))
             landed = self.packet_seconds(landing)
-            if landing.is_keyframe and landed is not None and self._position < landed <= seconds:
+            if (
+                self._is_entry_point(landing)
+                and landed is not None
+                and self._position < landed <= seconds
+            ):
                 self._container.seek(target, stream=self.picture_stream)
                 self._packets = self._read()
 
@@ -106,12 +117,18 @@ class Demuxer(ExitStack):
                     elif not self._is_indexed and packet.stream.type != "subtitle":
                         self._close_jump(packet)
                     if packet.stream_index == self.video.stream_index:
+                        packet.is_keyframe = self._is_entry_point(packet)
                         self._position = self.packet_seconds(packet) or self._position
                     yield packet
                 return
             except (av.FFmpegError, OSError):
                 self.is_damaged = True
                 errors_in_a_row += 1
+
+    def _is_entry_point(self, packet: "av.Packet[Any]") -> bool:
+        """With intra refresh, H.264 flags as key frames some that give no picture on their own."""
+        header = self.h264_header
+        return packet.is_keyframe and not (header and header.is_predicted(bytes(packet)))
 
     def _close_jump(self, packet: "av.Packet[Any]") -> None:
         tick = self._ticks[packet.stream_index]

@@ -26,7 +26,8 @@ class PictureDecoder:
         self._codec = demuxer.picture_stream.codec_context
         self._codec.thread_type = "AUTO"
         self._codec.thread_count = threads or min(usable_cores() + 1, 16)
-        self._codec.options = {"max_pixels": str(MAX_PICTURE_PIXELS)}
+        # Without "unaligned", FFmpeg leaves out a crop on the left.
+        self._codec.options = {"max_pixels": str(MAX_PICTURE_PIXELS), "flags": "+unaligned"}
         if draft:
             self._codec.options["skip_loop_filter"] = "all"
         self._period = float(1 / demuxer.video.frame_rate)

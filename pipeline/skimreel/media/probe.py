@@ -25,6 +25,8 @@ _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposi
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 _FORMATS_WITH_LENGTH = {"mov", "matroska", "avi", "flv", "asf", "mxf"}
 _HIGHEST_FRAME_RATE = 500  # above it, the figure is a clock's resolution
+_FALLBACK_FRAME_RATE = Fraction(30)
+_OVERHANG_SECONDS = (2, 10)  # the least that counts: for the shortest videos, and for all
 _FINGERPRINT_SAMPLES = 16
 _FINGERPRINT_SAMPLE_BYTES = 2**14
 
@@ -34,11 +36,12 @@ def probe(path: Path, *, audio_track: int | None = None) -> Video:
     with open_container(path) as container:
         stream = _picture_stream(path, container)
         _check_size(path, stream.codec_context.width, stream.codec_context.height)
+        stated_rate = _plausible_rate(stream.guessed_rate, stream.average_rate)
         timecodes = (part.metadata.get("timecode") for part in (stream, *container.streams))
         video = Video(
             path,
             stream.index,
-            _frame_rate(stream),
+            stated_rate or _FALLBACK_FRAME_RATE,
             header_seconds=_header_seconds(container, stream),
             is_header_binding=container.format.name.split(",")[0] in _FORMATS_WITH_LENGTH,
             pixel_aspect=_pixel_aspect(stream),
@@ -48,8 +51,12 @@ def probe(path: Path, *, audio_track: int | None = None) -> Video:
         )
     first = first_picture(video)
     frame = first.frame
+    first_length = frame.duration * frame.time_base if frame.duration and frame.time_base else None
     video = replace(
         video,
+        frame_rate=stated_rate
+        or _plausible_rate(1 / first_length if first_length else None)
+        or video.frame_rate,
         origin_seconds=first.seconds,
         stored_size=(frame.width, frame.height),
         orientation=_orientation(frame),
@@ -71,16 +78,26 @@ def scan_length(video: Video, *, up_to: float) -> float:
 
     It stops counting once it is past `up_to`.
     """
-    latest = 0.0
+    picture_end = sound_end = 0.0
     with Demuxer(video) as demuxer:
         demuxer.seek_towards(up_to)
         for packet in demuxer:
-            if packet.stream_index == video.stream_index:
-                length = float((packet.duration or 0) * packet.time_base or 1 / video.frame_rate)
-                latest = max(latest, (demuxer.packet_seconds(packet) or 0) + length)
-                if latest > up_to:
-                    break
-    return latest
+            seconds = demuxer.packet_seconds(packet) or 0
+            if packet.stream_index != video.stream_index:
+                sound_end = max(sound_end, seconds)
+                continue
+            length = float((packet.duration or 0) * packet.time_base or 1 / video.frame_rate)
+            picture_end = max(picture_end, seconds + length)
+            if picture_end > up_to:
+                break
+    return played_seconds(picture_end, sound_end)
+
+
+def played_seconds(picture_end: float, sound_end: float) -> float:
+    """A video ends with its picture, unless much sound follows; then the last one is held."""
+    overhang = sound_end - picture_end
+    is_substantial = overhang > min(max(picture_end, _OVERHANG_SECONDS[0]), _OVERHANG_SECONDS[1])
+    return sound_end if is_substantial else picture_end
 
 
 def fingerprint(path: Path) -> str:
@@ -153,9 +170,8 @@ def _subtitle_stream(container: InputContainer) -> int | None:
     return best.index if best else None
 
 
-def _frame_rate(stream: VideoStream) -> Fraction:
-    rates = (stream.guessed_rate, stream.average_rate)
-    return next((rate for rate in rates if rate and 0 < rate <= _HIGHEST_FRAME_RATE), Fraction(30))
+def _plausible_rate(*rates: Fraction | None) -> Fraction | None:
+    return next((rate for rate in rates if rate and 0 < rate <= _HIGHEST_FRAME_RATE), None)
 
 
 def _pixel_aspect(stream: VideoStream) -> Fraction:

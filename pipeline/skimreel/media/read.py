@@ -3,9 +3,11 @@
 from array import array
 from collections import deque
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
+import av
 import numpy as np
 
 from skimreel.arrays import Flags, Floats
@@ -14,7 +16,7 @@ from skimreel.media.demux import Demuxer
 from skimreel.media.sampling import Clip, Sampler, Thumbnails
 from skimreel.media.skimming import KeyFrameSkimmer, Skimmer
 from skimreel.media.sound import Sound, SoundDecoder, SoundFormat, lay_out
-from skimreel.media.subtitles import embedded_lines
+from skimreel.media.subtitles import packet_lines
 from skimreel.media.video import Video
 from skimreel.model import SAMPLE_RATE, ClipFormat
 from skimreel.records import Line
@@ -66,16 +68,18 @@ def read(
                     losses.picture.note(seconds, seconds)
                 for picture in pictures.decode(packet):
                     yield from sampler.add(picture)
-            elif packet.stream_index == video.subtitle_stream_index:
-                lines += embedded_lines(packet, demuxer.packet_seconds(packet))
-            elif sound:
+            elif packet and packet.stream_index == video.subtitle_stream_index:
+                with suppress(av.FFmpegError):
+                    lines += packet_lines(packet, demuxer.packet_seconds(packet))
+            if sound and stream and (not packet or packet.stream_index == stream.index):
                 for run in sound.decode(packet):
                     losses.sound.note(run.start_sample / SAMPLE_RATE, run.end_sample / SAMPLE_RATE)
                     yield from blocks.add([run])
         times, sizes, keys = np.frombuffer(coded).reshape(-1, 3).T
-        yield from sampler.finish(float(times[-16:].max(initial=0)) if fast else 0)
-        if sound:
-            yield from blocks.add(sound.decode(None), is_last=True)
+        yield from sampler.finish(
+            float(times[-16:].max(initial=0)) if fast else 0, losses.sound.reached
+        )
+        yield from blocks.add([], is_last=True)
 
         damage = losses.describe(sampler.duration)
         if demuxer.is_damaged:

@@ -10,7 +10,7 @@ from skimreel.arrays import Floats, Pixels
 from skimreel.media.convert import Converter
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
-from skimreel.media.probe import check_length
+from skimreel.media.probe import check_length, played_seconds
 from skimreel.media.video import Picture, Video
 from skimreel.model import ClipFormat
 
@@ -69,14 +69,15 @@ class Sampler:
             yield Thumbnails.of(self._thumbnails)
             self._thumbnails = []
 
-    def finish(self, last_frame_seconds: float = 0) -> Iterator[Clip | Thumbnails]:
-        """The time of the last frame must be given if that frame was not decoded."""
+    def finish(self, last_frame_seconds: float, sound_end: float) -> Iterator[Clip | Thumbnails]:
+        """The time of the last frame matters only if that frame was not decoded."""
         if self._showing:
             frame = self._showing.frame
             length = float((frame.duration or 0) * (frame.time_base or 0))
             is_held = 1.5 * self._period < length < _LONGEST_HELD_SECONDS
             shown_until = self._showing.seconds + (length if is_held else self._period)
             self.duration = max(shown_until, last_frame_seconds + self._period)
+        self.duration = played_seconds(self.duration, sound_end)
         check_length(self._video, self.duration - 1)
         clips = math.ceil(self.duration / self._format.seconds - 1e-6)
         yield from self._show_until(clips * self._format.frames)

@@ -1,6 +1,6 @@
 """Subtitles, from inside a video or from a file beside it."""
 
-import html
+import os
 import re
 import warnings
 from pathlib import Path
@@ -10,24 +10,45 @@ import av
 
 from skimreel.errors import SkimreelError, SkimreelWarning, naming
 from skimreel.limits import MAX_SECONDS, MAX_SUBTITLE_BYTES
+from skimreel.media.container import open_container
 from skimreel.records import Line
 
-_SIDECAR_ENDING = re.compile(r"(\.[a-z]{2,3}([-_][a-z]+)?)?(\.(sdh|cc|hi))?\.(srt|vtt|ass|ssa)")
+OWN_CHAPTERS_HEADER = "WEBVTT - chapters by skimreel"
+
+_FORMATS = {".srt": "srt", ".vtt": "webvtt", ".ass": "ass", ".ssa": "ass"}
+_LANGUAGE_AND_KIND = re.compile(r"([._][a-z]+(-[a-z0-9]+)?){0,3}")
 
 
-def embedded_lines(packet: "av.Packet[Any]", seconds: float | None) -> list[Line]:
+def packet_lines(packet: "av.Packet[Any]", seconds: float | None) -> list[Line]:
+    """Raises FFmpegError if the packet is not UTF-8."""
     if seconds is None or not packet.duration:
         return []
-    try:
-        texts = [each.dialogue.decode(errors="replace") for each in packet.stream.decode(packet)]
-    except av.FFmpegError:
-        return []
-    return _as_line(seconds, seconds + float(packet.duration * packet.time_base), "\n".join(texts))
+    texts = (each.dialogue.decode(errors="replace") for each in packet.stream.decode(packet))
+    start, text = round(max(seconds, 0), 3), "\n".join(texts).strip()
+    end = round(seconds + float(packet.duration * packet.time_base), 3)
+    return [Line(start=start, end=end, text=text)] if text and start < end <= MAX_SECONDS else []
+
+
+def sidecars(video: Path) -> list[Path]:
+    """Files such as film.srt and film.en.vtt beside film.mp4, the plainest name first."""
+    stem, neighbours = video.stem.lower(), list(video.parent.glob("*"))
+    # film_trailer.srt belongs to film_trailer.mp4, if there is one.
+    taken = {path.stem.lower() for path in neighbours if path.suffix.lower() not in _FORMATS}
+    found = [
+        path
+        for path in neighbours
+        if path.suffix.lower() in _FORMATS
+        and (name := path.stem.lower()).startswith(stem)
+        and (name == video.name.lower() or _LANGUAGE_AND_KIND.fullmatch(name, len(stem)))
+        and (name in (stem, video.name.lower()) or name not in taken)
+        and not _holds_own_chapters(path)
+    ]
+    return sorted(found, key=lambda path: (len(path.name), path.name))
 
 
 def sidecar_lines(video: Path) -> list[Line] | None:
-    """The lines of film.srt, film.en.vtt or the like, if there is one that can be read."""
-    for path in _sidecars(video):
+    """The lines of the first file beside the video that can be read."""
+    for path in sidecars(video):
         try:
             return _read(path)
         except SkimreelError as error:
@@ -35,42 +56,29 @@ def sidecar_lines(video: Path) -> list[Line] | None:
     return None
 
 
-def _sidecars(video: Path) -> list[Path]:
-    stems = (video.stem.lower(), video.name.lower())
-    found = [
-        path
-        for path in video.parent.glob("*")
-        for stem in stems
-        if path.name.lower().startswith(stem)
-        and _SIDECAR_ENDING.fullmatch(path.name.lower(), len(stem))
-    ]
-    return sorted(set(found), key=lambda path: (len(path.name), path.name))
+def _holds_own_chapters(path: Path) -> bool:
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(len(OWN_CHAPTERS_HEADER)) == OWN_CHAPTERS_HEADER.encode()
 
 
 def _read(path: Path) -> list[Line]:
-    import charset_normalizer
-    import pysubs2
-
     with naming(path):
-        if not path.is_file() or path.stat().st_size > MAX_SUBTITLE_BYTES:
-            raise SkimreelError(f"{path}: this is no file of at most {MAX_SUBTITLE_BYTES >> 20} MB")
-        text = charset_normalizer.from_bytes(path.read_bytes()).best()
-    try:
-        subtitles = pysubs2.SSAFile.from_string("\n".join(str(text or "").splitlines()))
-    except (pysubs2.exceptions.Pysubs2Error, ValueError, LookupError) as error:
-        raise SkimreelError(f"{path}: this is not a subtitle file in a known format") from error
-    lines = [
-        line
-        for event in sorted(subtitles)
-        if event.is_text
-        for line in _as_line(event.start / 1000, event.end / 1000, html.unescape(event.plaintext))
-    ]
+        if path.stat().st_size > MAX_SUBTITLE_BYTES:
+            raise SkimreelError(
+                f"{path}: it is larger than the limit of {MAX_SUBTITLE_BYTES >> 20} MB"
+            )
+    with open_container(path, format_name=_FORMATS[path.suffix.lower()]) as container:
+        try:
+            lines = [
+                line
+                for packet in container.demux()
+                if packet.pts is not None
+                for line in packet_lines(packet, float(packet.pts * packet.time_base))
+            ]
+        except av.FFmpegError as error:
+            raise SkimreelError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
     if not lines:
         raise SkimreelError(f"{path}: it holds no timed lines")
     return lines
-
-
-def _as_line(start: float, end: float, text: str) -> list[Line]:
-    start, text = round(max(start, 0), 3), text.strip()
-    is_usable = text and start < round(end, 3) <= MAX_SECONDS
-    return [Line(start=start, end=round(end, 3), text=text)] if is_usable else []

@@ -37,7 +37,8 @@ def make_request(settings: Settings, name: str, duration: float, step: Fraction)
 
     for span in (*settings.keep, *filter(None, [settings.range])):
         if span.start >= duration:
-            raise UsageError(f"{name}: {clock(span.start)} is past its end, at {clock(duration)}")
+            start, end = (clock(time, decimals=2) for time in (span.start, duration))
+            raise UsageError(f"{name}: {start} is past its end, at {end}")
     considered = flags((settings.range,)) if settings.range else np.ones(frames, bool)
     is_kept = flags(settings.keep)
     is_open = considered & ~flags(settings.drop) | is_kept

@@ -51,11 +51,13 @@ class _Selection:
         self._costs = cut_costs(analysis, len(request.is_open))
         self._is_free = request.is_open.copy()
         self._remaining = request.budget
+        self._may_touch = request.longest >= len(request.is_open)
         self.pieces: list[tuple[int, int]] = []
 
         # A longer reel can afford longer pieces, and is easier to follow with them.
         usual_seconds = np.clip(0.45 * np.sqrt(request.budget * step), *_PIECE_SECONDS_RANGE)
-        self._usual = int(np.clip(usual_seconds / step, request.shortest, request.longest))
+        longest = min(request.longest, request.budget)
+        self._usual = int(np.clip(usual_seconds / step, request.shortest, longest))
         self._jump_cost = _JUMP_COST * self._usual * step
         self._worth = Worth(
             analysis,
@@ -97,7 +99,10 @@ class _Selection:
                 self._take(move.start, move.end)
             else:
                 start, end = max(runs(self._is_free).tolist(), key=lambda gap: gap[1] - gap[0])
-                self._take(start, min(end, start + self._remaining, start + self._request.longest))
+                room = end - start - 2 * (end - start > 2)
+                length = min(room, self._remaining, self._request.longest)
+                start += (end - start - length) // 2
+                self._take(start, start + length)
 
     def _candidates(self) -> tuple[Integers, Integers]:
         """Every span from a good start to a good end, of a fitting length."""
@@ -128,8 +133,9 @@ class _Selection:
         self, piece: tuple[int, int], starts: Integers, ends: Integers
     ) -> tuple[Integers, Integers]:
         distance = np.maximum(starts - piece[1], piece[0] - ends)
-        may_touch = self._request.longest >= len(self._is_free)
-        is_clear = (distance * self._step >= _SHORTEST_GAP_SECONDS) | (distance == 0) & may_touch
+        is_clear = (distance * self._step >= _SHORTEST_GAP_SECONDS) | (
+            distance == 0
+        ) & self._may_touch
         return starts[is_clear], ends[is_clear]
 
     def _extensions(self) -> Iterator[_Move]:
@@ -145,7 +151,9 @@ class _Selection:
                 beyond = self._is_free[edge:] if direction > 0 else self._is_free[:edge][::-1]
                 beyond = beyond[: reach + round(FLASH_SECONDS / self._step)]
                 room = len(beyond) if beyond.all() else int(beyond.argmin())
-                if not room:
+                if room < len(beyond) and not self._may_touch:
+                    room -= 1  # or two pieces would join into one that is too long
+                if room <= 0:
                     continue
                 most = min(room, reach)
                 lengths = np.arange(min(max(self._usual // 4, 1), most), most + 1)
@@ -171,8 +179,6 @@ class _Selection:
         self._remaining -= end - start
         self._worth.take(start, end)
         for other in [piece for piece in self.pieces if piece[1] == start or piece[0] == end]:
-            joined = min(start, other[0]), max(end, other[1])
-            if joined[1] - joined[0] <= self._request.longest:
-                self.pieces.remove(other)
-                start, end = joined
+            self.pieces.remove(other)
+            start, end = min(start, other[0]), max(end, other[1])
         insort(self.pieces, (start, end))

@@ -15,6 +15,7 @@ from skimreel.settings import Settings
 _RATE = 5
 _CONTRAST = 3  # the power of saliency: a little of the best beats much of the middling
 _CONTEXT_SECONDS = 12
+_FULL_PIECE_SECONDS = 4
 _NEARNESS = 2
 _REPETITION = 1
 _FILLER = 0.03
@@ -83,6 +84,8 @@ class Worth:
 
     def _add_up(self) -> None:
         worth = self._scaled(self._saliency / (1 + self._coverage)) + self._bias
+        # Short pieces would otherwise be chosen for their cheap cuts, not for what they show.
+        worth *= max(_FULL_PIECE_SECONDS / self._piece_seconds, 1)
         self._totals = np.concatenate([[0], np.cumsum(worth) / _RATE])
 
     def _scaled(self, values: Floats) -> Floats:

@@ -14,6 +14,7 @@ from skimreel.media.reel.pieces import TIME_BASE, Edge, Piece, forward_runs
 from skimreel.media.video import Picture, Video
 
 _KEY_FRAME_SPACING = 250
+_CLOSING_FRAMES = 4  # more than the encoder reorders
 
 
 def reel_frames(
@@ -32,9 +33,21 @@ def reel_frames(
                 for piece in run:
                     for edge in edges(piece):
                         pictures = deinterlaced(reader.between(edge.start, edge.end))
+                        if piece is pieces[-1] and edge.end == piece.whole.end:
+                            pictures = _closed_off(pictures, piece)
                         for frame in _stamped(pictures, piece, edge, converter):
                             yield fade.over(frame, piece)
                     fade.leave(piece)
+
+
+def _closed_off(pictures: Iterator[Picture], piece: Piece) -> Iterator[Picture]:
+    """Repeats a picture that is held at the reel's end, or MP4 would end where the hold begins."""
+    for picture in pictures:
+        yield picture
+    for steps in range(_CLOSING_FRAMES, 0, -1):
+        seconds = float(piece.end - steps * piece.step)
+        if seconds > max(picture.seconds, piece.start) + piece.step / 2:
+            yield Picture(seconds, picture.frame)
 
 
 def _stamped(

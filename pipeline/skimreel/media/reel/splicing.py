@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import av
 
+from skimreel.media import h264
 from skimreel.media.convert import converted_colour
 from skimreel.media.demux import Demuxer
-from skimreel.media.reel import h264
 from skimreel.media.reel.pieces import TIME_BASE, Edge, Piece, forward_runs
 from skimreel.media.video import Orientation, Video
 
@@ -124,6 +124,9 @@ def plan_splicing(video: Video, pieces: list[Piece]) -> Splicing | None:
                 start, end = piece.whole[:2]
                 if units is None or not any(start < unit.seconds < end for unit in units):
                     return None
+                is_held = not any(end - piece.step < unit.seconds < end for unit in units)
+                if piece is pieces[-1] and is_held:
+                    continue
                 if copy := _longest_copy(units, start, end):
                     copies[piece] = copy
     return Splicing(header, copies) if header and copies else None
@@ -132,8 +135,7 @@ def plan_splicing(video: Video, pieces: list[Piece]) -> Splicing | None:
 def _copyable_header(demuxer: Demuxer) -> h264.Header | None:
     video, codec = demuxer.video, demuxer.picture_stream.codec_context
     is_plain = (
-        codec.name == "h264"
-        and codec.pix_fmt == "yuv420p"
+        codec.pix_fmt == "yuv420p"
         and codec.color_range != _FULL_RANGE
         and codec.field_order in _PROGRESSIVE_FIELD_ORDERS
         and demuxer.has_display_times
@@ -141,11 +143,9 @@ def _copyable_header(demuxer: Demuxer) -> h264.Header | None:
         and video.displayed_size == video.stored_size
         and converted_colour(video) == video.colour
     )
-    try:
-        header = h264.Header.parse(codec.extradata or b"")
-        sequence_ids, picture_ids = header.ids()
-    except (IndexError, ValueError):
+    if not (header := demuxer.h264_header):
         return None
+    sequence_ids, picture_ids = header.ids()
     is_simple = (
         len(sequence_ids) == 1
         and len(set(picture_ids)) == len(picture_ids) < _PARAMETER_SET_IDS - 1

@@ -11,13 +11,14 @@ from typing import Any, cast
 
 import av
 from av.container import OutputContainer
+from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from skimreel.errors import SkimreelError
 from skimreel.machine import usable_cores
+from skimreel.media import h264
 from skimreel.media.convert import converted_colour
 from skimreel.media.hardware import GPU_ENCODER, gpu_encodes
-from skimreel.media.reel import h264
 from skimreel.media.reel.captions import caption_packets
 from skimreel.media.reel.footage import reel_frames
 from skimreel.media.reel.pieces import TIME_BASE, Piece, retimed
@@ -138,13 +139,24 @@ def _picture_packets(
     codec = stream.codec_context
     edges = splicing.edges if splicing else lambda piece: [piece.whole]
     frames = reel_frames(video, pieces, (codec.width, codec.height), edges, rendering.fade_seconds)
-    packets = (packet for frame in chain(frames, [None]) for packet in stream.encode(frame))
+    packets = _encoded(stream, frames)
     if not splicing:
         return packets
     codec.open()
     own_header = h264.Header.parse(codec.extradata or b"")
     codec.extradata = splicing.header.joined_with(own_header)
     return (_into(stream, packet) for packet in splicing.packets(video, packets, own_header))
+
+
+def _encoded(stream: VideoStream, frames: Iterator[VideoFrame]) -> "Iterator[av.Packet[Any]]":
+    """Encoders drop the frames' durations, without which a last, held picture ends wrongly."""
+    durations: dict[int | None, int] = {}
+    for frame in chain(frames, [None]):
+        if frame:
+            durations[frame.pts] = frame.duration
+        for packet in stream.encode(frame):
+            packet.duration = durations.pop(packet.pts, 0)
+            yield packet
 
 
 def _into(stream: VideoStream, packet: "av.Packet[Any]") -> "av.Packet[Any]":

@@ -1,16 +1,18 @@
-"""As much of H.264's syntax as splicing two encoders' output needs.
+"""As much of H.264's syntax as seeking and splicing need.
 
 The references are ITU-T H.264, section 7.3 and annex B, and ISO/IEC 14496-15 for the header.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
-IDR_SLICE, SEQUENCE_SET, PICTURE_SET = 5, 7, 8
+SLICE, IDR_SLICE, SEQUENCE_SET, PICTURE_SET = 1, 5, 7, 8
 PROFILE_NAMES = {66: "baseline", 77: "main", 100: "high"}
 
 _START_CODE = b"\0\0\1"
 _HIGH_PROFILE = 100
+_INTRA_SLICE_TYPES = (2, 7)
 
 
 def kind(unit: bytes | memoryview) -> int:
@@ -54,8 +56,8 @@ class Header:
     def ids(self) -> tuple[list[int], list[int]]:
         """Of the sequence sets and of the picture sets."""
         return (
-            [_leading_number(each[4:]) for each in self.sequence_sets],
-            [_leading_number(each[1:]) for each in self.picture_sets],
+            [next(_numbers(each[4:]), 0) for each in self.sequence_sets],
+            [next(_numbers(each[1:]), 0) for each in self.picture_sets],
         )
 
     def units(self, data: bytes) -> Iterator[memoryview]:
@@ -68,6 +70,13 @@ class Header:
             place = start + int.from_bytes(view[place:start])
             if place > start:
                 yield view[start:place]
+
+    def is_predicted(self, data: bytes) -> bool:
+        """Whether a packet's picture needs others."""
+        first = next((unit for unit in self.units(data) if kind(unit) in (SLICE, IDR_SLICE)), None)
+        if first is None or kind(first) == IDR_SLICE:
+            return False
+        return next(islice(_numbers(bytes(first[1:9])), 1, None), None) not in _INTRA_SLICE_TYPES
 
     def repacked(self, data: bytes) -> bytes:
         """A packet as it goes under a joined header: with lengths, and without parameter sets."""
@@ -88,7 +97,10 @@ class Header:
         return record + (eight_bit_420 if profile == _HIGH_PROFILE else b"")
 
 
-def _leading_number(data: bytes) -> int:
-    """The Exp-Golomb number that the data begins with."""
-    bits = f"{int.from_bytes(data[:4].ljust(4, bytes(1))):032b}"
-    return int(bits[: 2 * bits.index("1") + 1], 2) - 1
+def _numbers(data: bytes) -> Iterator[int]:
+    """The Exp-Golomb numbers that the data begins with."""
+    bits = "".join(f"{byte:08b}" for byte in data[:8])
+    while "1" in bits:
+        length = 2 * bits.index("1") + 1
+        yield int(bits[:length], 2) - 1
+        bits = bits[length:]
