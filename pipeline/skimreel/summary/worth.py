@@ -1,27 +1,35 @@
 """What footage would add to a reel, given what the reel holds already.
 
-A moment that is covered c times over, by pieces near it in the story or like it in content, is
-worth 1 / (1 + c) of its saliency. Those diminishing returns spread the reel over the story.
+Worth has two parts, each with diminishing returns. As a highlight, a moment counts for a high
+power of its saliency, divided among the pieces that are near it in time or like it in content.
+As part of the story, it counts for a low power, but only while no piece is anywhere near it.
 """
+
+from collections.abc import Collection
 
 import numpy as np
 
-from skimreel.arrays import Floats, Integers
+from skimreel.arrays import Flags, Floats, Integers
 from skimreel.records import CURVE_RATE, Analysis
 from skimreel.saliency.curves import FILLER_CONCEPTS
 from skimreel.saliency.series import smoothed, unit_rows, unpacked
 from skimreel.settings import Settings
 
 _RATE = 5
-_CONTRAST = 3  # the power of saliency: a little of the best beats much of the middling
 _CONTEXT_SECONDS = 12
+_HIGHLIGHT_POWER = 5
+_STORY_POWER = 2
+_STORY_WEIGHT = 2
+# In the mean distances between pieces.
+_HIGHLIGHT_REACH = 0.6
+_STORY_REACH = 0.9
+_NEARNESS = 0.3
+_REPETITION = 0.7
 _FULL_PIECE_SECONDS = 4
-_NEARNESS = 2
-_REPETITION = 1
 _FILLER = 0.03
 _SHORTEST_CREDITS_SECONDS = 10
-_PREFERRED_BONUS = 3.0
-_AVOIDED_WORTH = -3.0
+_PREFERRED_BONUS = 4.0
+_AVOIDED_WORTH = -4.0
 
 
 class Worth:
@@ -36,31 +44,29 @@ class Worth:
     ) -> None:
         self._step = float(analysis.source.cut_step)
         self._piece_seconds = piece_seconds
-        self._reach_seconds = max(0.6 * piece_seconds * open_seconds / reel_seconds, piece_seconds)
+        self._spacing_seconds = piece_seconds * open_seconds / reel_seconds
+        self._typical_count = max(round(reel_seconds * _RATE), 1)
         curve = np.array(analysis.curves.fused)
         # A peak inside a lively passage matters more than one that stands alone.
         in_context = (smoothed(curve, 1) + smoothed(curve, _CONTEXT_SECONDS)) / 2
-        fused = in_context[:: CURVE_RATE // _RATE] + 1e-3
-        self._times = (np.arange(len(fused)) + 0.5) / _RATE
-        self._edges = np.arange(len(fused) + 1) / _RATE
-        self._typical_count = max(round(reel_seconds * _RATE), 1)
-        self._saliency = self._scaled(fused**_CONTRAST)
-        self._saliency[self._times >= _story_end(analysis)] *= _FILLER
-        self._bias = np.zeros(len(fused))
-        for tag in analysis.tags:
-            steps = slice(round(tag.start * _RATE), round(tag.end * _RATE))
-            if tag.name in settings.avoid:
-                self._bias[steps] = _AVOIDED_WORTH
-            elif tag.name in settings.prefer:
-                self._bias[steps] = np.where(
-                    self._bias[steps] < 0, _AVOIDED_WORTH, _PREFERRED_BONUS
-                )
-            elif tag.name in FILLER_CONCEPTS:
-                self._saliency[steps] *= _FILLER
-        self._embeddings = unit_rows(unpacked(analysis.embeddings))
+        saliency = in_context[:: CURVE_RATE // _RATE] + 1e-3
+        self._edges = np.arange(len(saliency) + 1) / _RATE
+        self._times = self._edges[:-1] + 0.5 / _RATE
+
+        is_filler = self._tagged(analysis, set(FILLER_CONCEPTS) - set(settings.prefer))
+        content = np.where(is_filler | (self._times >= _story_end(analysis)), _FILLER, 1)
+        self._as_highlight = content * saliency**_HIGHLIGHT_POWER
+        self._as_story = _STORY_WEIGHT * self._scaled(content * saliency**_STORY_POWER)
+        self._bias = _PREFERRED_BONUS * self._tagged(analysis, settings.prefer)
+        self._bias[self._tagged(analysis, settings.avoid)] = _AVOIDED_WORTH
+
+        embeddings = unpacked(analysis.embeddings)
+        # What all of a video has in common says nothing about repetition.
+        self._embeddings = unit_rows(embeddings - embeddings.mean(axis=0))
         clips = (self._times * analysis.embeddings.rate).astype(int)
         self._clips = np.minimum(clips, len(self._embeddings) - 1)
-        self._coverage = np.zeros(len(fused))
+        self._coverage = np.zeros(len(saliency))
+        self._untold = np.ones(len(saliency))
         self._add_up()
 
     def between(self, starts: Integers | int, ends: Integers | int) -> Floats:
@@ -75,15 +81,18 @@ class Worth:
     def take(self, start: int, end: int) -> None:
         first, last = start * self._step, end * self._step
         distance = np.maximum(np.maximum(first - self._times, self._times - last), 0)
+        distance /= self._spacing_seconds
         clips = self._clips[min(int(first * _RATE), len(self._clips) - 1) : int(last * _RATE) + 1]
         likeness = (self._embeddings @ unit_rows(self._embeddings[clips].mean(axis=0))).clip(0)
-        nearness = 1 / (1 + (distance / self._reach_seconds) ** 4)
-        covered = _NEARNESS * nearness + _REPETITION * (likeness**4)[self._clips]
+        covered = _NEARNESS * _nearness(distance / _HIGHLIGHT_REACH)
+        covered += _REPETITION * (likeness**4)[self._clips]
         self._coverage += covered * (last - first) / self._piece_seconds
+        self._untold = np.minimum(self._untold, 1 - _nearness(distance / _STORY_REACH))
         self._add_up()
 
     def _add_up(self) -> None:
-        worth = self._scaled(self._saliency / (1 + self._coverage)) + self._bias
+        worth = self._scaled(self._as_highlight / (1 + self._coverage))
+        worth += self._as_story * self._untold + self._bias
         # Short pieces would otherwise be chosen for their cheap cuts, not for what they show.
         worth *= max(_FULL_PIECE_SECONDS / self._piece_seconds, 1)
         self._totals = np.concatenate([[0], np.cumsum(worth) / _RATE])
@@ -92,6 +101,17 @@ class Worth:
         """So that a reel's worth of the best footage averages 1, whatever the video."""
         count = min(self._typical_count, len(values))
         return np.asarray(values / np.partition(values, -count)[-count:].mean())
+
+    def _tagged(self, analysis: Analysis, names: Collection[str]) -> Flags:
+        is_tagged = np.zeros(len(self._times), bool)
+        for tag in analysis.tags:
+            if tag.name in names:
+                is_tagged[round(tag.start * _RATE) : round(tag.end * _RATE)] = True
+        return is_tagged
+
+
+def _nearness(distance: Floats) -> Floats:
+    return 1 / (1 + np.square(np.square(distance)))
 
 
 def _story_end(analysis: Analysis) -> float:

@@ -46,7 +46,7 @@ def _closed_off(pictures: Iterator[Picture], piece: Piece) -> Iterator[Picture]:
         yield picture
     for steps in range(_CLOSING_FRAMES, 0, -1):
         seconds = float(piece.end - steps * piece.step)
-        if seconds > max(picture.seconds, piece.start) + piece.step / 2:
+        if seconds > max(picture.seconds, float(piece.start)) + piece.step / 2:
             yield Picture(seconds, picture.frame)
 
 
