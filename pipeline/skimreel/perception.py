@@ -21,7 +21,7 @@ from skimreel.settings import Settings
 from skimreel.threads import in_background
 
 _ITEMS_AHEAD = 24
-_GPU_BATCH = 16
+_CPU_BATCH, _GPU_BATCH = 4, 16
 _WIDEST_CUT_SECONDS = 0.6  # frames further apart than this differ even without a cut
 
 
@@ -39,7 +39,7 @@ def perceive(
     source = with_gpu_decoding(video) if on_gpu else video
     with in_background(read(source, clip, fast=settings.fast), ahead=_ITEMS_AHEAD) as items:
         watcher = Watcher(
-            Graph(model.visual_graph, on_gpu=on_gpu), clip, _GPU_BATCH if on_gpu else 1
+            Graph(model.visual_graph, on_gpu=on_gpu), clip, _GPU_BATCH if on_gpu else _CPU_BATCH
         )
         listener = Listener(Graph(model.audio_graph, on_gpu=on_gpu), len(model.manifest.sounds))
         shot_finder = ShotFinder()

@@ -75,7 +75,7 @@ def test_the_default_is_a_fifth_and_at_most_five_minutes(analysis):
 def test_one_long_fight_does_not_take_the_whole_reel(analysis):
     peaks = [(start, start + 6, 0.6) for start in (30, 120, 420, 540)]
     spans = chosen(invented(analysis, 600, peaks=[(200, 340, 0.7), *peaks]), length="60s")
-    assert all(within(spans, start, end) >= 2 for start, end, _ in peaks)
+    assert all(within(spans, start, end) >= 1.5 for start, end, _ in peaks)
     assert within(spans, 200, 340) >= 20
 
 

@@ -14,6 +14,7 @@ from skimreel.machine import usable_cores
 from skimreel.media.demux import Demuxer
 from skimreel.media.video import Picture, Video
 
+_MOST_THREADS = 16  # FFmpeg gains nothing from more
 _MOST_HELD_BYTES = 2**26
 _REORDERING_SECONDS = 0.5
 
@@ -25,7 +26,7 @@ class PictureDecoder:
         self._demuxer = demuxer
         self._codec = demuxer.picture_stream.codec_context
         self._codec.thread_type = "AUTO"
-        self._codec.thread_count = threads or min(usable_cores() + 1, 16)
+        self._codec.thread_count = min(threads or usable_cores() + 1, _MOST_THREADS)
         # Without "unaligned", FFmpeg leaves out a crop on the left.
         self._codec.options = {"max_pixels": str(MAX_PICTURE_PIXELS), "flags": "+unaligned"}
         if draft:

@@ -1,19 +1,23 @@
 """Decoding as few pictures as an analysis can do with."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import av
 
+from skimreel.machine import usable_cores
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureDecoder
 from skimreel.media.video import Picture
 
-LONGEST_SKIP_SECONDS = 0.21
+_LONGEST_SKIP_SECONDS = 0.21
 
 _CLOSEST_KEY_FRAMES_SECONDS = 0.45
 _SPARSEST_KEY_FRAMES_SECONDS = 12
 _MOST_HELD_BYTES = 2**27
+_THREADS_PER_CORE = 6
+_MOST_PIXELS_IN_FLIGHT = 12 * 1920 * 1088
 
 
 class Skimmer:
@@ -21,7 +25,10 @@ class Skimmer:
 
     def __init__(self, demuxer: Demuxer) -> None:
         self._demuxer = demuxer
-        self._decoder = PictureDecoder(demuxer, draft=True)
+        # Many frames in flight keep the cores busy while this thread scales and hears.
+        affordable = _MOST_PIXELS_IN_FLIGHT // math.prod(demuxer.video.stored_size)
+        threads = min(_THREADS_PER_CORE * usable_cores(), max(affordable, usable_cores()))
+        self._decoder = PictureDecoder(demuxer, draft=True, threads=threads)
         self._latest_seconds = self._stride_seconds = 0.0
 
     def decode(self, packet: "av.Packet[Any] | None") -> Iterator[Picture]:
@@ -29,7 +36,7 @@ class Skimmer:
         is_between = seconds is not None and seconds < self._latest_seconds
         if seconds is not None and not is_between:
             self._stride_seconds, self._latest_seconds = seconds - self._latest_seconds, seconds
-        self._decoder.skip_unreferenced(is_between and self._stride_seconds < LONGEST_SKIP_SECONDS)
+        self._decoder.skip_unreferenced(is_between and self._stride_seconds < _LONGEST_SKIP_SECONDS)
         return self._decoder.decode(packet)
 
 

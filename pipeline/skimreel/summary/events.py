@@ -8,13 +8,14 @@ import numpy as np
 from skimreel.arrays import Floats
 from skimreel.records import CURVE_RATE, LAYERS, Curves, Event, Label, Layer, Line, Span, Tag
 from skimreel.saliency.dialogue import distinctiveness
-from skimreel.saliency.series import curve_slice, runs
+from skimreel.saliency.series import curve_slice, runs, smoothed
 
 _LEAST_RISE = 0.06  # of the fused curve above its usual level; less is noise
 _LEAST_SENSORY_RISE = 0.05
 _LAYER_RISE = 0.08
 _LIVELY_LEVEL = 0.45  # a video that stays above this is eventful throughout
 _SHORTEST_SECONDS = 0.6
+_SUSTAINED_SECONDS = 2
 _LONGEST_SECONDS = 20
 _JOINING_GAP_SECONDS = 1
 _SNAP_SECONDS = 0.5
@@ -66,9 +67,12 @@ def _peaks(fused: Floats, usual: float) -> Iterator[tuple[int, int]]:
     threshold = max(
         usual + _LEAST_RISE, min(float(np.quantile(fused, 0.8)), usual + 2 * _LEAST_RISE)
     )
+    # Ticks and syllables come and go too quickly to count as a rise.
+    sustained = smoothed(fused, _SUSTAINED_SECONDS)
     is_high = np.zeros(len(fused), bool)
     for first, last in runs(fused > (usual + threshold) / 2):
-        if (peak := fused[first:last].max()) >= threshold:
+        if sustained[first:last].max() >= threshold:
+            peak = fused[first:last].max()
             is_high[first:last] = fused[first:last] >= min((usual + peak) / 2, usual + 0.25)
     for first, last in runs(~is_high):
         if first and last < len(fused) and last - first < _JOINING_GAP_SECONDS * CURVE_RATE:

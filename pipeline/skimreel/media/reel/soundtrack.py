@@ -15,7 +15,7 @@ from skimreel.media.reel.pieces import Piece, forward_runs
 from skimreel.media.sound import SoundFormat, SoundReader
 from skimreel.media.video import AudioTrack, Video
 
-_BITS_PER_CHANNEL = 80_000
+_BITS_PER_CHANNEL = 64_000
 _DECLICK_SECONDS = 0.01
 
 

@@ -24,6 +24,7 @@ _FULL_RANGE = 2
 _PARAMETER_SET_IDS = 31
 _ENCODER_REORDERING = 2  # frames, with x264's pyramid of B-frames
 _MOST_REORDERING = 16
+_QUICK_SEARCH = "b-adapt=0:weightp=0:me=dia:subme=1:partitions=i8x8,i4x4"  # edges are short
 _ROUNDING_SECONDS = 1e-4
 
 
@@ -57,8 +58,9 @@ class Splicing:
         # Two IDR pictures in a row must differ in a number that neither encoder knows of the
         # other. So x264 may not place one by itself, where it might be the last of an edge.
         return {
+            "crf": "21",
             "profile": h264.PROFILE_NAMES[self.header.profile],
-            "x264-params": f"sps-id={own_id}:scenecut=0:keyint=infinite",
+            "x264-params": f"sps-id={own_id}:scenecut=0:keyint=infinite:{_QUICK_SEARCH}",
         }
 
     def edges(self, piece: Piece) -> list[Edge]:
