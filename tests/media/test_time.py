@@ -123,6 +123,13 @@ def test_spliced_broadcasts_play_on_across_the_jump(tmp_path, second_origin):
     assert reel.sync_errors.max() < 0.045
 
 
+def test_a_stream_that_turns_up_late_is_passed_over(tmp_path):
+    first = make_video(tmp_path / "a.ts", seconds=20)
+    second = make_video(tmp_path / "b.ts", seconds=2, event=None, origin=20, tracks=[{}, {}, {}])
+    (video := tmp_path / "joined.ts").write_bytes(first.read_bytes() + second.read_bytes())
+    assert skimreel.analyze(video).source.duration == pytest.approx(22, abs=0.1)
+
+
 def test_a_trimmed_file_starts_at_its_first_shown_frame(original, tmp_path):
     video = tmp_path / "trimmed.mp4"
     with av.open(original) as source, av.open(video, "w") as target:

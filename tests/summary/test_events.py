@@ -30,7 +30,7 @@ def test_a_calm_video_has_no_events_and_low_curves_but_a_reel(tmp_path):
     video = make_video(tmp_path / "calm.mp4", event=None)
     analysis = skimreel.summarize(video, out=tmp_path / "reel.mp4")
     assert analysis.events == []
-    assert max(analysis.curves.sensory) < 0.45
+    assert max(analysis.curves.fused) < 0.5
     assert len(play(tmp_path / "reel.mp4").frames) == pytest.approx(60, abs=25)
 
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from functools import cached_property
 from typing import Any, Self, cast
 
 import av
 from av.audio.stream import AudioStream
-from av.container import InputContainer
 from av.format import Flags
 from av.stream import Discard, Stream
 from av.video.stream import VideoStream
@@ -15,6 +13,7 @@ from av.video.stream import VideoStream
 from skimreel.media import h264
 from skimreel.media.clock import Clock
 from skimreel.media.container import open_container
+from skimreel.media.scout import Scout, scout_for
 from skimreel.media.video import Video
 
 _INDEXED_FORMATS = {"mov", "matroska"}
@@ -58,6 +57,8 @@ class Demuxer(ExitStack):
                 self.h264_header = h264.Header.parse(
                     self.picture_stream.codec_context.extradata or b""
                 )
+        self._scout: Scout | None = None
+        self.callback(setattr, self, "_scout", None)
         self._position = 0.0
         self._packets = self._read()
 
@@ -84,10 +85,10 @@ class Demuxer(ExitStack):
         if not self._is_indexed or seconds < self._position + _SHORTEST_SEEK_SECONDS:
             return
         index = self.video.stream_index
-        with suppress(av.FFmpegError, OSError, OverflowError, StopIteration, ZeroDivisionError):
+        with suppress(av.FFmpegError, OSError, ArithmeticError, IndexError, StopIteration):
             target = int((seconds + self.video.origin_seconds) / self._ticks[index])
-            self._scout.seek(target, stream=self._scout.streams[index])
-            landing = next(self._scout.demux(self._scout.streams[index]))
+            self._scout = self._scout or scout_for(self.video)
+            landing = self._scout.landing(target)
             landed = self.packet_seconds(landing)
             if (
                 self._is_entry_point(landing)
@@ -96,11 +97,6 @@ class Demuxer(ExitStack):
             ):
                 self._container.seek(target, stream=self.picture_stream)
                 self._packets = self._read()
-
-    @cached_property
-    def _scout(self) -> InputContainer:
-        """A second handle, to try a seek without losing the place."""
-        return self.enter_context(open_container(self.video.path))
 
     def _read(self) -> "Iterator[av.Packet[Any]]":
         errors_in_a_row = count = 0
@@ -121,6 +117,8 @@ class Demuxer(ExitStack):
                         self._position = self.packet_seconds(packet) or self._position
                     yield packet
                 return
+            except IndexError:
+                return  # how PyAV 18 ends a file in which a new stream has turned up
             except (av.FFmpegError, OSError):
                 self.is_damaged = True
                 errors_in_a_row += 1

@@ -17,6 +17,8 @@ from skimreel.summary.worth import Worth
 _PIECE_SECONDS_RANGE = (2.5, 8)
 _LONGEST_CANDIDATE = 2.5  # times the usual piece
 _SHORTEST_GAP_SECONDS = 1.5  # skipping less looks like a stutter
+_SHORTLIST = 8000
+_PIECES_PER_RANKING = 6  # one in this many of the pieces still to come
 _CUT_SPACING_SECONDS = 0.75
 _JUMP_COST = 0.15  # of a usual piece: after each jump, viewers must find their place again
 
@@ -71,18 +73,22 @@ class _Selection:
             self._take(start, end)
 
     def add_pieces(self) -> None:
-        starts, ends = self._candidates()
-        for piece in self.pieces:
-            starts, ends = self._clear_of(piece, starts, ends)
-        while len(starts) and (fits := ends - starts <= self._remaining).any():
-            starts, ends = starts[fits], ends[fits]
-            costs = self._costs.start[starts] + self._costs.end[ends] + self._jump_cost
-            move = self._best(starts, ends, costs)
-            is_nearly_full = self._remaining < _LONGEST_CANDIDATE * self._usual
-            if move.cost >= FLASH and is_nearly_full and self.pieces:
-                return
-            self._take(move.start, move.end)
-            starts, ends = self._clear_of((move.start, move.end), starts, ends)
+        starts, ends = self._usable(*self._candidates())
+        while len(starts):
+            # Ranking every span for every piece is slow, and few change rank in a few steps.
+            merits = self._merits(starts, ends, self._cost_of(starts, ends))
+            best = np.sort(np.argpartition(-merits, min(_SHORTLIST, len(merits) - 1))[:_SHORTLIST])
+            shortlist = starts[best], ends[best]
+            for _ in range(self._remaining // (_PIECES_PER_RANKING * self._usual) + 1):
+                if not len(shortlist[0]):
+                    break
+                move = self._best(*shortlist, self._cost_of(*shortlist))
+                is_nearly_full = self._remaining < _LONGEST_CANDIDATE * self._usual
+                if move.cost >= FLASH and is_nearly_full and self.pieces:
+                    return
+                self._take(move.start, move.end)
+                shortlist = self._usable(*shortlist)
+            starts, ends = self._usable(starts, ends)
 
     def fill_up(self) -> None:
         """Lengthen pieces until the reel is long enough; with a bad cut, only if it must."""
@@ -129,14 +135,18 @@ class _Selection:
         cheapest = np.arange(len(groups)) * width + groups.argmin(axis=1)
         return np.union1d(cheapest, runs(self._request.is_open).ravel())
 
-    def _clear_of(
-        self, piece: tuple[int, int], starts: Integers, ends: Integers
-    ) -> tuple[Integers, Integers]:
-        distance = np.maximum(starts - piece[1], piece[0] - ends)
-        is_clear = (distance * self._step >= _SHORTEST_GAP_SECONDS) | (
-            distance == 0
-        ) & self._may_touch
-        return starts[is_clear], ends[is_clear]
+    def _usable(self, starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
+        """The spans that still fit, and that keep their distance from the pieces or touch them."""
+        far = 2 * len(self._is_free) + _SHORTEST_GAP_SECONDS / self._step
+        taken_starts, taken_ends = np.array([(-far, -far), *self.pieces, (far, far)]).T
+        following = np.searchsorted(taken_ends, starts, side="right")
+        is_usable = ends - starts <= self._remaining
+        for gap in (starts - taken_ends[following - 1], taken_starts[following] - ends):
+            is_usable &= (gap * self._step >= _SHORTEST_GAP_SECONDS) | (gap == 0) & self._may_touch
+        return starts[is_usable], ends[is_usable]
+
+    def _cost_of(self, starts: Integers, ends: Integers) -> Floats:
+        return np.asarray(self._costs.start[starts] + self._costs.end[ends] + self._jump_cost)
 
     def _extensions(self) -> Iterator[_Move]:
         """The best way to move each edge outwards."""
@@ -165,12 +175,15 @@ class _Selection:
                     )
                 yield self._best(np.minimum(edges, edge), np.maximum(edges, edge), cost)
 
-    def _best(self, starts: Integers, ends: Integers, costs: Floats) -> _Move:
+    def _merits(self, starts: Integers, ends: Integers, costs: Floats) -> Floats:
         # A bad cut is as bad in a long piece as in a short one.
         lengths = np.where(
             costs >= FLASH, np.minimum(ends - starts, self._request.shortest), ends - starts
         )
-        merits = self._worth.between(starts, ends) / (ends - starts) - costs / lengths
+        return np.asarray(self._worth.between(starts, ends) / (ends - starts) - costs / lengths)
+
+    def _best(self, starts: Integers, ends: Integers, costs: Floats) -> _Move:
+        merits = self._merits(starts, ends, costs)
         best = merits.argmax()
         return _Move(float(merits[best]), float(costs[best]), int(starts[best]), int(ends[best]))
 

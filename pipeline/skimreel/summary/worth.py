@@ -111,7 +111,7 @@ class Worth:
 
 
 def _nearness(distance: Floats) -> Floats:
-    return 1 / (1 + np.square(np.square(distance)))
+    return np.asarray(1 / (1 + np.square(np.square(distance))))
 
 
 def _story_end(analysis: Analysis) -> float:

@@ -1,6 +1,7 @@
 """The reel's sound: cut to the sample, and faded at the joins."""
 
 from collections.abc import Generator, Iterator
+from contextlib import ExitStack
 from fractions import Fraction
 from typing import Any
 
@@ -56,8 +57,10 @@ def _samples(
     declick = _DECLICK_SECONDS * rate
     fading_out: Floats = np.zeros((target.channels, 0))
     for run in forward_runs(pieces):
-        with Demuxer(video) as demuxer, Demuxer(video) as second:
-            reader, handles = SoundReader(demuxer, target), SoundReader(second, target)
+        with ExitStack() as stack:
+            reader = SoundReader(stack.enter_context(Demuxer(video)), target)
+            if fade_seconds:
+                handles = SoundReader(stack.enter_context(Demuxer(video)), target)
             for piece in run:
                 first = round(piece.start * rate)
                 # Rounding the reel's own clock, and not each length, keeps errors from adding up.
