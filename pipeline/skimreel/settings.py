@@ -190,11 +190,12 @@ class Settings(_Table):
     drop: Annotated[_Spans, Option("selection", "A-B", "keep a span out of the reel")] = ()
     prefer: Annotated[_Labels, Option("selection", "LABEL", "favour what has this label")] = ()
     avoid: Annotated[_Labels, Option("selection", "LABEL", "shun what has this label")] = ()
-    shortest_piece: Annotated[_Seconds, Field(gt=0), Option("selection", "TIME", "of the reel")] = (
-        1.5
-    )
+    shortest_piece: Annotated[
+        _Seconds, Field(gt=0), Option("selection", "TIME", "the least between two joins")
+    ] = 1.5
     longest_piece: Annotated[
-        Annotated[_Seconds, Field(gt=0)] | None, Option("selection", "TIME", "of the reel")
+        Annotated[_Seconds, Field(gt=0)] | None,
+        Option("selection", "TIME", "the most between two joins"),
     ] = None
     keyframe_count: Annotated[
         Annotated[int, Field(ge=1, le=1000)] | None,
@@ -230,9 +231,9 @@ class Settings(_Table):
         BeforeValidator(_word),
         Option("analysis", "RULE", "linear, inverse-variance, min, max or weighted-min"),
     ] = "linear"
-    audio_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.3
-    visual_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.2
-    semantic_weight: Annotated[_Weight, Option("analysis", "W", "in fusion")] = 0.5
+    audio_weight: Annotated[_Weight, Option("analysis", "W", "of the sound")] = 0.3
+    visual_weight: Annotated[_Weight, Option("analysis", "W", "of motion")] = 0.2
+    semantic_weight: Annotated[_Weight, Option("analysis", "W", "of meaning")] = 0.5
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:

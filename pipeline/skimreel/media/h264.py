@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 SLICE, IDR_SLICE, SEQUENCE_SET, PICTURE_SET = 1, 5, 7, 8
+SEQUENCE_SET_IDS = 32
 PROFILE_NAMES = {66: "baseline", 77: "main", 100: "high"}
 
 _START_CODE = b"\0\0\1"

@@ -10,7 +10,7 @@ from skimreel.records import CURVE_RATE, LAYERS, Curves, Event, Label, Layer, Li
 from skimreel.saliency.dialogue import distinctiveness
 from skimreel.saliency.series import curve_slice, runs, smoothed
 
-_LEAST_RISE = 0.06  # of the fused curve above its usual level; less is noise
+_LEAST_RISE = 0.07  # above the usual level; less is noise
 _LEAST_SENSORY_RISE = 0.05
 _LAYER_RISE = 0.08
 _LIVELY_LEVEL = 0.45  # a video that stays above this is eventful throughout
@@ -28,13 +28,14 @@ def find_events(
     layers: dict[Layer, Floats] = {
         name: np.array(values) for name in LAYERS if (values := getattr(curves, name)) is not None
     }
-    usual = {name: min(float(np.median(curve)), _LIVELY_LEVEL) for name, curve in layers.items()}
+    usual = {name: _usual_level(curve) for name, curve in layers.items()}
     fused = layers.pop("fused")
     cuts = np.array([0, *(shot.end for shot in shots)])
     tag_times, line_times = _times(tags), _times(lines)
     line_scores = distinctiveness(lines)
     events = []
-    for first, last in _peaks(fused, usual["fused"]):
+    # An event is something that happens, so the senses count for more here than in the fusion.
+    for first, last in _peaks((fused + layers["sensory"]) / 2):
         span = Span(start=_snapped(first, cuts), end=_snapped(last, cuts))
         steps = curve_slice(span)
         rises = {name: curve[steps].mean() - usual[name] for name, curve in layers.items()}
@@ -62,30 +63,35 @@ def find_events(
     return events
 
 
-def _peaks(fused: Floats, usual: float) -> Iterator[tuple[int, int]]:
+def _peaks(curve: Floats) -> Iterator[tuple[int, int]]:
     """Each rise of the curve, from where it passes half its height to where it falls below."""
+    usual = _usual_level(curve)
     threshold = max(
-        usual + _LEAST_RISE, min(float(np.quantile(fused, 0.8)), usual + 2 * _LEAST_RISE)
+        usual + _LEAST_RISE, min(float(np.quantile(curve, 0.8)), usual + 2 * _LEAST_RISE)
     )
     # Ticks and syllables come and go too quickly to count as a rise.
-    sustained = smoothed(fused, _SUSTAINED_SECONDS)
-    is_high = np.zeros(len(fused), bool)
-    for first, last in runs(fused > (usual + threshold) / 2):
+    sustained = smoothed(curve, _SUSTAINED_SECONDS)
+    is_high = np.zeros(len(curve), bool)
+    for first, last in runs(curve > (usual + threshold) / 2):
         if sustained[first:last].max() >= threshold:
-            peak = fused[first:last].max()
-            is_high[first:last] = fused[first:last] >= min((usual + peak) / 2, usual + 0.25)
+            peak = curve[first:last].max()
+            is_high[first:last] = curve[first:last] >= min((usual + peak) / 2, usual + 0.25)
     for first, last in runs(~is_high):
-        if first and last < len(fused) and last - first < _JOINING_GAP_SECONDS * CURVE_RATE:
+        if first and last < len(curve) and last - first < _JOINING_GAP_SECONDS * CURVE_RATE:
             is_high[first:last] = True
     pending = runs(is_high).tolist()[::-1]
     while pending:
         first, last = pending.pop()
         if last - first > _LONGEST_SECONDS * CURVE_RATE:
             margin = (last - first) // 4
-            valley = first + margin + int(fused[first + margin : last - margin].argmin())
+            valley = first + margin + int(curve[first + margin : last - margin].argmin())
             pending += [[valley, last], [first, valley]]
         elif last - first >= _SHORTEST_SECONDS * CURVE_RATE:
             yield first, last
+
+
+def _usual_level(curve: Floats) -> float:
+    return min(float(np.median(curve)), _LIVELY_LEVEL)
 
 
 def _snapped(step: int, cuts: Floats) -> float:

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -22,8 +22,9 @@ from skimreel.media.hardware import GPU_ENCODER, gpu_encodes
 from skimreel.media.reel.captions import caption_packets
 from skimreel.media.reel.footage import reel_frames
 from skimreel.media.reel.pieces import TIME_BASE, Piece, retimed
+from skimreel.media.reel.planning import plan_splicing
 from skimreel.media.reel.soundtrack import add_sound_stream, sound_packets
-from skimreel.media.reel.splicing import Splicing, plan_splicing
+from skimreel.media.reel.splicing import Splicing
 from skimreel.media.video import Video
 from skimreel.records import Line
 from skimreel.threads import in_background
@@ -118,11 +119,7 @@ def _add_picture_stream(
     codec.width, codec.height = size
     codec.pix_fmt, codec.color_range = "yuv420p", _LIMITED_RANGE
     colour = converted_colour(video, is_resized=bool(rendering.height))
-    codec.colorspace, codec.color_primaries, codec.color_trc = (
-        colour.matrix,
-        colour.primaries,
-        colour.transfer,
-    )
+    codec.colorspace, codec.color_primaries, codec.color_trc = astuple(colour)
     codec.sample_aspect_ratio = Fraction(1)
     stream.time_base = codec.time_base = TIME_BASE
     codec.thread_type, codec.thread_count = "FRAME", min(usable_cores() * 3 // 2, 16)
