@@ -43,7 +43,10 @@ def plan_splicing(video: Video, pieces: list[Piece]) -> Splicing | None:
                     continue
                 if copy := _longest_copy(units, start, end):
                     copies[piece] = copy
-    return Splicing(header, copies) if header and copies else None
+    share = sum(len(copy.seconds) for copy in copies.values()) / (
+        pieces[-1].reel_end * video.frame_rate
+    )
+    return Splicing(header, copies, float(share)) if header and copies else None
 
 
 def _copyable_header(demuxer: Demuxer) -> h264.Header | None:
