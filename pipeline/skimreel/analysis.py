@@ -26,7 +26,7 @@ def analyze_video(
     """Everything but the summary and the key frames, which are cheap to choose again."""
     sidecar = sidecar_lines(video.path)
     seen, heard, shots, ending = perceive(video, model, settings, progress, on_gpu=on_gpu)
-    duration, manifest, clip = round(ending.duration, 6), model.manifest, model.manifest.clip
+    duration, manifest, clip = ending.duration, model.manifest, model.manifest.clip
     if ending.damage:
         message = f"{video.path}: {'; '.join(ending.damage)}. What could be decoded was used"
         warnings.warn(message, SkimreelWarning, stacklevel=4)

@@ -72,7 +72,9 @@ def summarize(
         analysis = _analyzed(video, model(), settings, progress, on_gpu=on_gpu)
     else:
         analysis = _reused(_saved_analysis(from_, path), model, settings)
-        video = probe(path, audio_track=settings.audio_track or analysis.source.audio_track)
+        track = settings.audio_track or analysis.source.audio_track
+        if video.audio and track != video.audio.number:
+            video = probe(path, audio_track=track)
     if not analysis.summary and (outputs.out or outputs.clips or outputs.timeline):
         raise SkimreelError(f"{path}: its saved summary is empty; --length would choose a new one")
     deliver(analysis, video, outputs, settings, model, progress, on_gpu=on_gpu)

@@ -62,7 +62,7 @@ def perceive(
         seen = with_estimated_motion(seen, ending.packets)
         cuts = [cut for cut in cuts if cut.by - cut.after < _WIDEST_CUT_SECONDS]
         cuts = sorted(cuts + estimated_cuts(ending.packets))
-    shots = shot_finder.shots(_pinned(video, cuts, ending), round(ending.duration, 6))
+    shots = shot_finder.shots(_pinned(video, cuts, ending), ending.duration)
     return Perceived(seen, listener.finish(math.ceil(ending.duration)), shots, ending)
 
 
@@ -70,7 +70,7 @@ def _pinned(video: Video, cuts: list[Cut], ending: Ending) -> list[float]:
     """A cut may lie on a frame that was skipped. Only those frames are decoded again."""
     frames = np.sort(ending.packets.seconds)
     unsure = [cut for cut in cuts if np.ptp(np.searchsorted(frames, cut)) > 1]
-    found = read_thumbnails(video, unsure)
+    found = read_thumbnails(video, unsure) if unsure else ()
     exact = {
         cut: exact_cut(each.seconds, each.frames) for cut, each in zip(unsure, found, strict=True)
     }

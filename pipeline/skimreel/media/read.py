@@ -68,7 +68,7 @@ def read(
                     losses.picture.note(seconds, seconds)
                 for picture in pictures.decode(packet):
                     yield from sampler.add(picture)
-            elif packet and packet.stream_index == video.subtitle_stream_index:
+            elif packet.stream_index == video.subtitle_stream_index:
                 with suppress(av.FFmpegError):
                     lines += packet_lines(packet, demuxer.packet_seconds(packet))
             if sound and stream and (not packet or packet.stream_index == stream.index):
@@ -87,7 +87,7 @@ def read(
         # Broadcast recordings begin and end in the middle of a packet.
         if sound and sound.failed_packets > 2:
             damage.append("some of its sound is damaged")
-        yield Ending(sampler.duration, damage, lines, Packets(times, sizes, keys > 0))
+        yield Ending(round(sampler.duration, 6), damage, lines, Packets(times, sizes, keys > 0))
 
 
 class _Blocks:

@@ -11,12 +11,11 @@ from skimreel.media.convert import Converter
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
 from skimreel.media.probe import check_length, played_seconds
-from skimreel.media.video import Picture, Video
+from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Picture, Video
 from skimreel.model import ClipFormat
 
 _THUMBNAIL_SIZE = (64, 36)
 _THUMBNAILS_AT_ONCE = 256
-_TOLERANCE_SECONDS = 0.002  # Matroska rounds to milliseconds
 _LONGEST_HELD_SECONDS = 3600
 
 
@@ -61,7 +60,9 @@ class Sampler:
     def add(self, picture: Picture) -> Iterator[Clip | Thumbnails]:
         check_length(self._video, picture.seconds)
         rate = self._format.frame_rate
-        yield from self._show_until(math.ceil((picture.seconds - _TOLERANCE_SECONDS) * rate))
+        yield from self._show_until(
+            math.ceil((picture.seconds - TIMESTAMP_TOLERANCE_SECONDS) * rate)
+        )
         thumbnail = self._to_thumbnail.pixels(picture.frame)
         self._showing, self._look = picture, thumbnail.tobytes()
         self._thumbnails.append((picture.seconds, thumbnail))
@@ -107,7 +108,9 @@ def read_thumbnails(video: Video, windows: Iterable[tuple[float, float]]) -> Ite
     with Demuxer(video) as demuxer:
         reader = PictureReader(demuxer, draft=True)
         for first, last in windows:
-            pictures = reader.between(first + _TOLERANCE_SECONDS, last + _TOLERANCE_SECONDS)
+            pictures = reader.between(
+                first + TIMESTAMP_TOLERANCE_SECONDS, last + TIMESTAMP_TOLERANCE_SECONDS
+            )
             yield Thumbnails.of((each.seconds, converter.pixels(each.frame)) for each in pictures)
 
 

@@ -6,9 +6,7 @@ from skimreel.arrays import Pixels
 from skimreel.media.convert import Converter, progressive
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
-from skimreel.media.video import Video
-
-_TOLERANCE_SECONDS = 0.002
+from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Video
 
 
 def read_stills(video: Video, times: Iterable[float], size: tuple[int, int]) -> Iterator[Pixels]:
@@ -17,4 +15,6 @@ def read_stills(video: Video, times: Iterable[float], size: tuple[int, int]) -> 
     with Demuxer(video) as demuxer:
         reader = PictureReader(demuxer)
         for seconds in times:
-            yield converter.pixels(progressive(reader.at(seconds + _TOLERANCE_SECONDS).frame))
+            yield converter.pixels(
+                progressive(reader.at(seconds + TIMESTAMP_TOLERANCE_SECONDS).frame)
+            )

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from av.video.frame import VideoFrame
 
+TIMESTAMP_TOLERANCE_SECONDS = 0.002  # Matroska rounds to milliseconds
+
 
 @dataclass(frozen=True)
 class Orientation:
