@@ -106,7 +106,7 @@ class _Track:
         channel=None,
         spans=None,
         gain=1,
-        hum=0,
+        hum=lambda times: 0,
         is_default=None,
     ):
         options = {"aac_coder": "fast"} if codec == "aac" else {}
@@ -115,7 +115,7 @@ class _Track:
             self.stream.disposition = av.stream.Disposition(int(is_default))
         self.spans, self.origin, self.channel = spans or [(0, seconds)], origin, channel
         self.signal = lambda times: (
-            gain * sound(times, event) + hum * np.sin(2 * np.pi * 47.3 * times)
+            gain * sound(times, event) + hum(times) * np.sin(2 * np.pi * 47.3 * times)
         )
 
     def packets(self):

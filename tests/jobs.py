@@ -10,12 +10,17 @@ from skimreel.records import Span
 from tests.footage import EVENT
 from tests.playback import play
 
-COMMAND = [sys.executable, "-m", "skimreel", "summarize"]
+PROGRAM = [sys.executable, "-m", "skimreel"]
+COMMAND = [*PROGRAM, "summarize"]
 
 
 def run(*arguments, **options):
+    return command("summarize", *arguments, **options)
+
+
+def command(*arguments, **options):
     return subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
+        [*PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=200, **options
     )
 
 

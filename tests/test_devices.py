@@ -24,7 +24,8 @@ def test_the_gpu_path_agrees_with_the_cpu(tmp_path, monkeypatch):
         draw=lambda n, t: picture(n, t) if 6 < t < 33 else picture(0, 0.5),
     )
     on_cpu = skimreel.analyze(video, device="cpu")
-    monkeypatch.setattr("skimreel.api.uses_gpu", lambda *_: True)
+    for module in ("analysis", "export.delivery"):
+        monkeypatch.setattr(f"skimreel.{module}.working_device", lambda _: "cuda")
     on_gpu = skimreel.analyze(video)
     assert np.array(on_gpu.curves.fused) == pytest.approx(on_cpu.curves.fused, abs=0.02)
     assert reel_of(video, [(7, 8)], analysis=on_gpu, reencode=True).numbers == list(range(175, 200))

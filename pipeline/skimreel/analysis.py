@@ -1,17 +1,23 @@
-"""The one expensive step: from a video to its Analysis."""
+"""From what was perceived of a video to its Analysis."""
 
 import warnings
+from pathlib import Path
+from typing import TypeVar
 
-from skimreel.errors import SkimreelWarning
+import numpy as np
+
+from skimreel.errors import SkimreelError, SkimreelWarning
+from skimreel.graph import working_device
 from skimreel.media.probe import fingerprint
 from skimreel.media.read import Packets
-from skimreel.media.subtitles import sidecar_lines
+from skimreel.media.subtitles import first_readable
 from skimreel.media.video import Video
 from skimreel.model import Model
-from skimreel.perception import perceive
-from skimreel.progress import Progress
+from skimreel.options import PathLike
+from skimreel.perception import Perceived
 from skimreel.records import Analysis, Provenance, Source
 from skimreel.saliency.curves import make_curves
+from skimreel.saliency.evidence import Evidence
 from skimreel.saliency.scenes import find_scenes
 from skimreel.saliency.series import packed
 from skimreel.saliency.tags import find_speech, find_tags
@@ -19,38 +25,76 @@ from skimreel.settings import Settings
 from skimreel.summary.events import find_events
 from skimreel.version import __version__
 
+_Settings = TypeVar("_Settings", bound=Settings)
 
-def analyze_video(
-    video: Video, model: Model, settings: Settings, progress: Progress, *, on_gpu: bool
+
+def resolved(settings: _Settings) -> _Settings:
+    """Checked against the model and the machine, and with all that they imply."""
+    manifest = Model.load(settings.model).manifest
+    for name in (*settings.prefer, *settings.avoid):
+        manifest.check_label(name)
+    is_tuned_on_it = manifest.tuning and "meaning" in manifest.tuning.importance.weights
+    semantic = bool(settings.semantic or settings.query or is_tuned_on_it)
+    device = working_device(settings.device)
+    return settings.model_copy(update={"semantic": semantic, "device": device})
+
+
+def saved_analysis(saved: Analysis | PathLike, video: Path) -> Analysis:
+    if isinstance(saved, Analysis):
+        return check_is_of(saved, "the analysis", video)
+    return check_is_of(Analysis.load(saved), saved, video)
+
+
+def check_is_of(analysis: Analysis, name: PathLike, video: Path) -> Analysis:
+    if analysis.source.fingerprint != fingerprint(video):
+        raise SkimreelError(
+            f"{name}: this is the analysis of another video ({analysis.source.name}),"
+            f" not of {video}"
+        )
+    return analysis
+
+
+def evidence_of(perceived: Perceived, subtitles: list[Path], model: Model) -> Evidence:
+    seen, heard, shots, ending = perceived
+    lines = first_readable(subtitles) or ending.subtitles
+    shown = [line for line in lines if line.start < ending.duration]
+    return Evidence(seen, heard, shown, shots, model.manifest)
+
+
+def analysis_of(
+    video: Video, perceived: Perceived, subtitles: list[Path], model: Model, settings: Settings
 ) -> Analysis:
     """Everything but the summary and the key frames, which are cheap to choose again."""
-    sidecar = sidecar_lines(video.path)
-    seen, heard, shots, ending = perceive(video, model, settings, progress, on_gpu=on_gpu)
+    seen, heard, shots, ending = perceived
     duration, manifest, clip = ending.duration, model.manifest, model.manifest.clip
     if ending.damage:
         message = f"{video.path}: {'; '.join(ending.damage)}. What could be decoded was used"
         warnings.warn(message, SkimreelWarning, stacklevel=4)
-
-    lines = [line for line in sidecar or ending.subtitles if line.start < duration]
-    curves = make_curves(seen, heard, lines, shots, manifest, settings)
-    tags = find_tags(seen, heard, manifest, duration)
+    evidence = evidence_of(perceived, subtitles, model)
+    curves, tags = make_curves(evidence, settings), find_tags(seen, heard, manifest, duration)
+    meanings = None
+    if seen.meaning is not None:
+        meanings = packed(
+            seen.meaning / np.abs(seen.meaning).max(1, keepdims=True), 1 / clip.seconds
+        )
     return Analysis(
         source=_source(video, duration, ending.damage),
         made_by=Provenance(
-            version=__version__, model=model.digest(), settings=settings.recorded("analysis")
+            version=__version__, model=model.digest, settings=settings.recorded("analysis")
         ),
         summary=[],
-        events=find_events(curves, shots, tags, lines),
+        events=find_events(curves, shots, tags, evidence.lines, is_steered=bool(manifest.tuning)),
         keyframes=[],
         scenes=find_scenes(shots, seen.embedding, clip.seconds),
         shots=shots,
         speech=find_speech(heard, duration),
-        subtitles=lines,
+        subtitles=evidence.lines,
         tags=tags,
         entry_points=_entry_points(ending.packets, duration),
         curves=curves,
         embeddings=packed(seen.embedding, 1 / clip.seconds),
         sharpness=packed(seen.sharpness.reshape(-1, 1), clip.frame_rate),
+        meanings=meanings,
     )
 
 

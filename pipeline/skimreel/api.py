@@ -1,28 +1,29 @@
 """The two public functions."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skimreel.analysis import analyze_video
-from skimreel.errors import SkimreelError, UsageError
+from skimreel.analysis import analysis_of, resolved, saved_analysis
+from skimreel.errors import UsageError
 from skimreel.export.delivery import deliver, targets
 from skimreel.limits import MAX_SECONDS
-from skimreel.media.probe import fingerprint, probe, scan_length
+from skimreel.media.probe import probe, scan_length
 from skimreel.media.subtitles import sidecars
 from skimreel.media.video import Video
-from skimreel.model import SHIPPED_MODEL, Model
+from skimreel.model import Model
+from skimreel.options import PathLike
 from skimreel.outputs import check_targets
+from skimreel.perception import perceive
 from skimreel.progress import Progress, unwatched
 from skimreel.records import Analysis
-from skimreel.saliency.graph import uses_gpu
-from skimreel.settings import Outputs, PathLike, Settings
+from skimreel.settings import Outputs, Settings
 from skimreel.summary.keyframes import choose_keyframes
 from skimreel.summary.request import make_request
 from skimreel.summary.selection import select
+from skimreel.summary.steering import steered
 from skimreel.times import cut_step
+from skimreel.xclip.encoders import load_xclip
 
 
 def analyze(
@@ -39,8 +40,7 @@ def analyze(
     """
     settings = Settings.gather(config, options)
     video = probe(Path(path), audio_track=settings.audio_track)
-    model = _model_loader(settings)
-    return _analyzed(video, model(), settings, progress, on_gpu=uses_gpu(settings.device, model))
+    return analyzed(video, sidecars(video.path), resolved(settings), progress)
 
 
 def summarize(
@@ -58,47 +58,44 @@ def summarize(
     Raises SkimreelError for a file or an option that cannot be used.
     """
     path = Path(path)
-    outputs = Outputs.among(options).or_default(path)
-    settings = Settings.gather(
-        config, {k: v for k, v in options.items() if k not in Outputs.model_fields}
-    )
-    video = probe(path, audio_track=settings.audio_track)
-    inputs = [Path(each) for each in (path, config, settings.model, *sidecars(path)) if each]
+    outputs, options = Outputs.split(options)
+    outputs, settings = outputs.or_default(path), Settings.gather(config, options)
+    video, subtitles = probe(path, audio_track=settings.audio_track), sidecars(path)
+    inputs = [Path(each) for each in (path, config, settings.model, *subtitles) if each]
     check_targets(targets(outputs, path), inputs, force=outputs.force)
 
-    model = _model_loader(settings)
-    on_gpu = uses_gpu(settings.device, model)
     if from_ is None:
-        analysis = _analyzed(video, model(), settings, progress, on_gpu=on_gpu)
+        analysis = analyzed(video, subtitles, resolved(settings), progress)
     else:
-        analysis = _reused(_saved_analysis(from_, path), model, settings)
+        analysis = _reused(saved_analysis(from_, path), settings)
         track = settings.audio_track or analysis.source.audio_track
         if video.audio and track != video.audio.number:
             video = probe(path, audio_track=track)
-    if not analysis.summary and (outputs.out or outputs.clips or outputs.timeline):
-        raise SkimreelError(f"{path}: its saved summary is empty; --length would choose a new one")
-    deliver(analysis, video, outputs, settings, model, progress, on_gpu=on_gpu)
+    deliver(analysis, video, outputs, settings, progress)
     return analysis
 
 
-def _model_loader(settings: Settings) -> Callable[[], Model]:
-    return cache(lambda: Model.load(settings.model or SHIPPED_MODEL))
-
-
-def _analyzed(
-    video: Video, model: Model, settings: Settings, progress: Progress, *, on_gpu: bool
+def analyzed(
+    video: Video, subtitles: list[Path], settings: Settings, progress: Progress
 ) -> Analysis:
-    _check_labels(model, settings)
+    """With settings that are resolved."""
+    model = Model.load(settings.model)
     _check_selection(video, settings)
-    analysis = analyze_video(video, model, settings, progress, on_gpu=on_gpu)
+    is_tuned = model.manifest.tuning is not None
+    perceived = perceive(video, model, settings, progress, keeps_features=is_tuned)
+    return chosen(analysis_of(video, perceived, subtitles, model, settings), settings)
+
+
+def chosen(analysis: Analysis, settings: Settings) -> Analysis:
+    """With a new summary and new key frames."""
     return _with_keyframes(_with_summary(analysis, settings), settings)
 
 
-def _reused(saved: Analysis, model: Callable[[], Model], settings: Settings) -> Analysis:
+def _reused(saved: Analysis, settings: Settings) -> Analysis:
     asked = settings.recorded("analysis")
-    for name in settings.given("analysis") - {"audio_track", "device"}:
+    for name in settings.given("analysis") - {"audio_track", "device", "xclip"}:
         is_same = (
-            model().digest() == saved.made_by.model
+            Model.load(settings.model).digest == saved.made_by.model
             if name == "model"
             else asked[name] == saved.made_by.settings.get(name)
         )
@@ -107,14 +104,21 @@ def _reused(saved: Analysis, model: Callable[[], Model], settings: Settings) -> 
                 f"{name}: the saved analysis was made with another; analyse again to change it"
             )
     if settings.prefer or settings.avoid:
-        _check_labels(model(), settings)
+        resolved(settings)
+    if settings.query:
+        return chosen(saved, settings)
     if settings.given("selection") - {"keyframe_count"}:
         saved = _with_summary(saved, settings)
     return _with_keyframes(saved, settings) if settings.keyframe_count else saved
 
 
 def _with_summary(analysis: Analysis, settings: Settings) -> Analysis:
+    if text := settings.query:
+        if not analysis.meanings:
+            raise UsageError("query: the saved analysis was made without --semantic; analyse again")
+        analysis = steered(analysis, text, load_xclip(settings.xclip).embed_text(text))
     recorded = analysis.made_by.settings | settings.recorded("selection")
+    recorded["query"] = analysis.query and analysis.query.text
     made_by = analysis.made_by.model_copy(update={"settings": recorded})
     return analysis.model_copy(update={"summary": select(analysis, settings), "made_by": made_by})
 
@@ -123,26 +127,6 @@ def _with_keyframes(analysis: Analysis, settings: Settings) -> Analysis:
     return analysis.model_copy(
         update={"keyframes": choose_keyframes(analysis, settings.keyframe_count)}
     )
-
-
-def _saved_analysis(saved: Analysis | PathLike, video: Path) -> Analysis:
-    name, analysis = (
-        ("the analysis", saved) if isinstance(saved, Analysis) else (saved, Analysis.load(saved))
-    )
-    if analysis.source.fingerprint != fingerprint(video):
-        raise SkimreelError(
-            f"{name}: this is the analysis of another video ({analysis.source.name}),"
-            f" not of {video}"
-        )
-    return analysis
-
-
-def _check_labels(model: Model, settings: Settings) -> None:
-    classes = (*model.manifest.concepts, *model.manifest.sounds)
-    known = sorted({each.name for each in classes if each.threshold is not None})
-    for name in (*settings.prefer, *settings.avoid):
-        if name not in known:
-            raise UsageError(f"the model has no label {name!r}; it has {', '.join(known)}")
 
 
 def _check_selection(video: Video, settings: Settings) -> None:
@@ -154,4 +138,4 @@ def _check_selection(video: Video, settings: Settings) -> None:
         make_request(settings, str(video.path), min(video.header_seconds or 0, MAX_SECONDS), step)
         if video.header_seconds:
             return
-    make_request(settings, str(video.path), scan_length(video, up_to=MAX_SECONDS), step)
+    make_request(settings, str(video.path), scan_length(video), step)

@@ -16,13 +16,13 @@ from skimreel.limits import MAX_SETTINGS_BYTES
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
-def read_limited(path: Path, most_bytes: int) -> str:
+def read_limited(path: Path, most_bytes: int, *, errors: str = "strict") -> str:
     with naming(path):
         if path.stat().st_size > most_bytes:
             raise SkimreelError(f"{path}: it is larger than the limit of {most_bytes >> 20} MB")
         try:
             content = path.read_bytes()
-            return content.decode(json.detect_encoding(content))
+            return content.decode(json.detect_encoding(content), errors)
         except UnicodeDecodeError as error:
             raise SkimreelError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
 

@@ -2,11 +2,11 @@
 
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import combinations, product
 from pathlib import Path
 
 from skimreel.errors import SkimreelError, UsageError, naming
@@ -39,6 +39,12 @@ class Series:
         return os.fsencode(self.video.stem)[:_LONGEST_STEM_BYTES].decode(errors="ignore")
 
 
+def check_ending(path: Path, suffixes: Collection[str]) -> Path:
+    if path.suffix.lower() not in suffixes:
+        raise UsageError(f"{path}: this name must end in one of {', '.join(suffixes)}")
+    return path
+
+
 def check_targets(targets: Sequence[Path | Series], inputs: Sequence[Path], *, force: bool) -> None:
     """Refuse, before any work, what could not or should not be written."""
     files = [target for target in targets if isinstance(target, Path)]
@@ -46,22 +52,26 @@ def check_targets(targets: Sequence[Path | Series], inputs: Sequence[Path], *, f
     files += [
         path for target in targets if isinstance(target, Series) for path in target.existing()
     ]
+    kept = {_identity(path) for path in inputs} - {None}
     for path in files:
         with naming(path):
-            if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            if _identity(path) in kept:
                 raise SkimreelError(f"{path}: this is an input, and is never overwritten")
             _check_replaceable(path, force=force)
-            _check_writable(path, _real(path).parent)
+    for folder, path in {_real(path).parent: path for path in files}.items():
+        with naming(path):
+            _check_writable(path, folder)
     for folder in folders:
         with naming(folder):
             _check_writable(folder, _real(folder))
-    named = [target for target in targets if isinstance(target, Path)]
-    for first, second in combinations([*named, *dict.fromkeys(map(_real, folders))], 2):
-        if _real(first) == _real(second):
-            raise UsageError(f"{first}: it is named for two outputs")
-    for file, other in product(named, [*named, *folders]):
-        if _real(file) in _real(other).parents:
-            raise UsageError(f"{file}: it is named both as a file and as a folder")
+    named: dict[Path, Path] = {}
+    for path in (*(t for t in targets if isinstance(t, Path)), *dict.fromkeys(map(_real, folders))):
+        if _real(path) in named:
+            raise UsageError(f"{named[_real(path)]}: it is named for two outputs")
+        named[_real(path)] = path
+    for parent in {parent for real in named for parent in real.parents} - set(map(_real, folders)):
+        if parent in named:
+            raise UsageError(f"{named[parent]}: it is named both as a file and as a folder")
 
 
 @contextmanager
@@ -96,6 +106,14 @@ def write_whole(path: Path, content: bytes, *, force: bool) -> None:
         draft.write_bytes(content)
 
 
+def remove_stages(folder: Path) -> None:
+    """Those that killed processes left below a folder in which nothing else is being written."""
+    for parent, folders, _ in os.walk(folder):
+        for name in folders:
+            if name.startswith(_STAGE_PREFIX):
+                shutil.rmtree(Path(parent, name), ignore_errors=True)
+
+
 @contextmanager
 def _stage(folder: Path) -> Iterator[Path]:
     # On the target's own disk, where a move is atomic.
@@ -110,6 +128,10 @@ def _publish(draft: Path, target: Path) -> None:
         draft.chmod(target.stat().st_mode)
     target.parent.mkdir(parents=True, exist_ok=True)
     draft.replace(target)
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    return ((status := path.stat()).st_dev, status.st_ino) if path.exists() else None
 
 
 def _real(path: Path) -> Path:

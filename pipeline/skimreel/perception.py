@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skimreel.graph import graph_of
 from skimreel.media.hardware import with_gpu_decoding
 from skimreel.media.read import Ending, SoundBlock, read
 from skimreel.media.sampling import Clip, Thumbnails, read_thumbnails
@@ -12,16 +13,16 @@ from skimreel.media.video import Video
 from skimreel.model import Model
 from skimreel.progress import Progress
 from skimreel.records import Span
-from skimreel.saliency.graph import Graph
 from skimreel.saliency.listening import Heard, Listener
 from skimreel.saliency.packets import estimated_cuts, with_estimated_motion
 from skimreel.saliency.shots import Cut, ShotFinder, exact_cut
 from skimreel.saliency.watching import Seen, Watcher
 from skimreel.settings import Settings
 from skimreel.threads import in_background
+from skimreel.xclip.encoders import PICTURE_SIZE, load_xclip
 
 _ITEMS_AHEAD = 24
-_CPU_BATCH, _GPU_BATCH = 4, 16
+_BATCH_SIZES = {"cpu": 4, "cuda": 16}
 _WIDEST_CUT_SECONDS = 0.6  # frames further apart than this differ even without a cut
 
 
@@ -33,21 +34,22 @@ class Perceived(NamedTuple):
 
 
 def perceive(
-    video: Video, model: Model, settings: Settings, progress: Progress, *, on_gpu: bool
+    video: Video, model: Model, settings: Settings, progress: Progress, *, keeps_features: bool
 ) -> Perceived:
-    clip = model.manifest.clip
-    source = with_gpu_decoding(video) if on_gpu else video
-    with in_background(read(source, clip, fast=settings.fast), ahead=_ITEMS_AHEAD) as items:
-        watcher = Watcher(
-            Graph(model.visual_graph, on_gpu=on_gpu), clip, _GPU_BATCH if on_gpu else _CPU_BATCH
-        )
-        listener = Listener(Graph(model.audio_graph, on_gpu=on_gpu), len(model.manifest.sounds))
+    clip, device = model.manifest.clip, settings.device
+    source = with_gpu_decoding(video) if device == "cuda" else video
+    embed = load_xclip(settings.xclip, device).embed_pictures if settings.semantic else None
+    sizes = [clip.middle_size, PICTURE_SIZE] if embed else [clip.middle_size]
+    with in_background(read(source, clip, sizes, fast=settings.fast), ahead=_ITEMS_AHEAD) as items:
+        visual, batch_size = graph_of(model, "visual", device), _BATCH_SIZES[device]
+        watcher = Watcher(visual, clip, batch_size, keeps_features=keeps_features, embed=embed)
+        listener = Listener(lambda: graph_of(model, "audio", device), keeps_features=keeps_features)
         shot_finder = ShotFinder()
         done_seconds = 0.0
         for item in items:
             match item:
-                case Clip(frames, middle):
-                    watcher.add(frames, middle)
+                case Clip():
+                    watcher.add(item)
                     done_seconds += clip.seconds
                     progress("Analysing", done_seconds, video.header_seconds)
                 case SoundBlock(first_second, samples):

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 
 Progress = Callable[[str, float, float | None], None]
-"""Called with the stage's name, the seconds of video done, and the total if it is known."""
+"""Called with the stage, the seconds of video or the items done, and the total if it is known.
+
+Details may follow the stage's name, after a colon.
+"""
 
 
-def unwatched(stage: str, done_seconds: float, total_seconds: float | None) -> None:
+def unwatched(stage: str, done: float, total: float | None) -> None:
     """Report to nobody."""

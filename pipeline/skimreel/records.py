@@ -4,9 +4,11 @@ Times are seconds from the first picture shown, spans are half-open, and scores 
 """
 
 import os
+import re
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import unquote_to_bytes
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
@@ -65,7 +67,7 @@ class Tag(Span):
 
     name: str
     score: Score
-    group: Literal["picture", "human", "nature", "mechanical", "music"]
+    group: Literal["picture", "sound", "human", "nature", "mechanical", "music"]
 
 
 class Line(Span):
@@ -140,11 +142,36 @@ class Samples(Record):
         return self
 
 
+class Query(Record):
+    """The text that steered the curves and the events, and the two curves as they were before."""
+
+    text: str
+    relevance: list[Score] = Field(repr=False)
+    semantic: list[Score] = Field(repr=False)
+    fused: list[Score] = Field(repr=False)
+
+
 class Provenance(Record):
     version: str
     model: str
     """A digest of the model."""
     settings: dict[str, Any]
+
+
+class Filing(Record):
+    """What `annotate` needs to know about an analysis in an archive."""
+
+    source: str
+    """Where the video was, as a file URL."""
+    subtitles: list[str]
+    """The fingerprints of the subtitle files beside it."""
+    seal: str
+    """A digest of all the other fields as they were written, which any edit breaks."""
+
+    @property
+    def path(self) -> Path:
+        place = os.fsdecode(unquote_to_bytes(self.source.removeprefix("file:")))
+        return Path(re.sub(r"^///(?=\w:)|^//(?=/)", "", place))
 
 
 class Analysis(Record):
@@ -153,6 +180,7 @@ class Analysis(Record):
     format: Literal[1] = 1
     source: Source
     made_by: Provenance
+    filing: Filing | None = None
     summary: list[Span]
     """The spans of the reel, in order."""
     events: list[Event]
@@ -169,11 +197,20 @@ class Analysis(Record):
     embeddings: Samples
     """What each clip shows, as a unit vector."""
     sharpness: Samples
+    meanings: Samples | None = None
+    """With --semantic: the direction of X-CLIP's embedding of each clip."""
+    query: Query | None = None
 
     @model_validator(mode="after")
     def _fits_its_source(self) -> Self:
         duration = self.source.duration
-        if abs(len(self.curves.fused) / CURVE_RATE - duration) > 1:
+        curves = [
+            getattr(each, name, None)
+            for each in (self.curves, self.query)
+            for name in (*LAYERS, "relevance")
+        ]
+        lengths = {len(curve) for curve in curves if curve is not None}
+        if len(lengths) > 1 or abs(lengths.pop() / CURVE_RATE - duration) > 1:
             raise ValueError("the curves are not as long as the video")
         for span in self.summary:
             if span.start >= duration or span.end > duration + self.source.cut_step:

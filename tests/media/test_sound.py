@@ -57,7 +57,9 @@ def test_a_chosen_track_is_remembered_by_the_analysis(tmp_path):
 
 @pytest.mark.parametrize("fade", [0, 0.3])
 def test_joins_do_not_click(tmp_path, fade):
-    video = make_video(tmp_path / "hum.mov", tracks=[{"codec": "pcm_s16le", "gain": 0, "hum": 0.5}])
+    video = make_video(
+        tmp_path / "hum.mov", tracks=[{"codec": "pcm_s16le", "gain": 0, "hum": lambda times: 0.5}]
+    )
     reel = reel_of(video, [(n + 0.04 * n, n + 0.8) for n in range(10)], fade=fade)
     assert np.abs(reel.sound).max() > 0.45
     # The hum's own largest step is 0.003; a bare join makes one of up to 1.

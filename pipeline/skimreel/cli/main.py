@@ -6,12 +6,21 @@ import sys
 import warnings
 from typing import NoReturn
 
-from skimreel.cli import sample, summarize, train
+from skimreel.cli import annotate, evaluate, sample, search, summarize, train
+from skimreel.cli import map as map_
 from skimreel.cli.terminal import say
 from skimreel.errors import SkimreelError, SkimreelWarning, UsageError
 from skimreel.version import __version__
 
-_COMMANDS = {"summarize": summarize, "sample": sample, "train": train}
+_COMMANDS = {
+    "summarize": summarize,
+    "annotate": annotate,
+    "search": search,
+    "map": map_,
+    "evaluate": evaluate,
+    "train": train,
+    "sample": sample,
+}
 _FAILED, _WRONG_USAGE, _INTERRUPTED = 1, 2, 130
 _STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)

@@ -1,7 +1,7 @@
 """Lines and progress bars."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
@@ -10,11 +10,27 @@ from skimreel.progress import Progress, unwatched
 
 def say(line: str, stream: TextIO | None = None) -> None:
     """Print one line, whatever a file's name or a subtitle holds."""
-    stream = stream or sys.stdout
-    shown = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
+    _write(_printable(line), stream or sys.stdout)
+
+
+def _printable(line: str) -> str:
+    if line.isprintable():
+        return line
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
+
+
+def _write(text: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
     with suppress(BrokenPipeError):
-        print(shown.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def show_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Plain columns that are never wrapped or cut, so that a pipe gets them whole."""
+    table = [heading, *rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+    _write("\n".join(map(_printable, lines)), sys.stdout)
 
 
 @contextmanager
@@ -35,11 +51,12 @@ def progress_bar() -> Iterator[Progress]:
     ) as bars:
         tasks: dict[str, progress.TaskID] = {}
 
-        def show(stage: str, done_seconds: float, total_seconds: float | None) -> None:
-            if stage not in tasks:
+        def show(stage: str, done: float, total: float | None) -> None:
+            name = stage.partition(":")[0]
+            if name not in tasks:
                 for earlier in tasks.values():
                     bars.update(earlier, visible=False)
-                tasks[stage] = bars.add_task(stage, total=total_seconds)
-            bars.update(tasks[stage], completed=done_seconds)
+                tasks[name] = bars.add_task(stage, total=total)
+            bars.update(tasks[name], description=stage, completed=done)
 
         yield show

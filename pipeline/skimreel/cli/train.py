@@ -1,36 +1,40 @@
-"""Train a model from a recipe."""
+"""Train or fine-tune a model from a recipe."""
 
 import argparse
 from pathlib import Path
+from typing import Any
 
+import skimreel
+from skimreel.cli.arguments import describe
+from skimreel.cli.figures import show_figures
 from skimreel.cli.terminal import say
-from skimreel.errors import SkimreelError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", type=Path, metavar="RECIPE.toml")
-    parser.add_argument("--data", type=Path, required=True, metavar="ROOT", help="the data sets")
-    parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the model file")
-    parser.add_argument(
-        "--work",
-        type=Path,
-        metavar="DIR",
-        help="for examples and checkpoints (default: MODEL.work)",
+    describe(
+        parser,
+        _run,
+        "RECIPE.toml --data ROOT --out MODEL",
+        "skimreel train configs/train/finetune.toml --data labelled --out mine.skimreel",
     )
+    parser.add_argument("recipe", type=Path, metavar="RECIPE.toml")
+    parser.add_argument("--data", required=True, metavar="ROOT", help="the labelled data")
+    parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the model file")
+    parser.add_argument("--work", metavar="DIR", help="for checkpoints (default: MODEL.work)")
     parser.add_argument("--force", action="store_true", help="replace the model if it exists")
-    parser.set_defaults(run=_run)
 
 
-def _run(recipe: Path, data: Path, out: Path, work: Path | None, force: bool) -> None:
+def _run(recipe: Path, out: Path, **options: Any) -> None:
     import logging
 
-    try:
-        from skimreel.training.train import train
-    except ModuleNotFoundError as error:
-        raise SkimreelError(
-            f'training needs {error.name}; in the source folder, run: pip install ".[train]"'
-        ) from error
     logging.basicConfig(format="%(message)s")
     logging.getLogger("skimreel").setLevel(logging.INFO)
-    train(recipe, data=data, out=out, work=work or Path(f"{out}.work"), force=force)
-    say(f"Wrote {out}")
+    report = skimreel.train(recipe, out=out, **options)
+    show_figures(report)
+    metrics = report.metrics
+    if name := next((name for name in ("rho", "auc") if f"{name}_default" in metrics), None):
+        own, default = metrics[name], metrics[f"{name}_default"]
+        verdict = "beats" if own > default else "does not beat"
+        say(f"On held-out videos it {verdict} the default: {name} {own:.3f} against {default:.3f}.")
+    if out.exists():
+        say(f"Wrote {out}")

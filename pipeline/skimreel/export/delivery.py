@@ -1,41 +1,31 @@
 """Which writer each output gets, and the order in which they run."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from skimreel.errors import UsageError
-from skimreel.export.chapters import webvtt_chapters, youtube_chapters
-from skimreel.export.elan import write_elan
-from skimreel.export.plot import plot
+from skimreel import plugins
+from skimreel.errors import SkimreelError, UsageError
+from skimreel.export.cognimuse import label_file, label_paths
+from skimreel.export.editing.edit import make_edit
+from skimreel.export.framing import Framing
 from skimreel.export.report.page import report_page
 from skimreel.export.stills import write_keyframes, write_sheet
-from skimreel.export.table import events_csv
-from skimreel.export.timelines.edit import make_edit
-from skimreel.export.timelines.edl import edl
-from skimreel.export.timelines.fcpxml import fcpxml
-from skimreel.export.timelines.otio import otio
-from skimreel.export.timelines.premiere import premiere_xml
+from skimreel.extras import require
+from skimreel.graph import working_device
+from skimreel.maps.networks import Networks
 from skimreel.media.reel.pieces import lay_pieces
-from skimreel.media.reel.write import REEL_FORMATS, Rendering, write_reel
+from skimreel.media.reel.rendering import Rendering
+from skimreel.media.reel.write import REEL_FORMATS, write_reel
 from skimreel.media.video import Video
 from skimreel.model import Model
-from skimreel.outputs import Series, staged, staged_series, write_whole
+from skimreel.outputs import Series, check_ending, staged, staged_series, write_whole
 from skimreel.progress import Progress
 from skimreel.records import Analysis
 from skimreel.settings import Outputs, Settings
 
-_EVENT_WRITERS: dict[str, Callable[[Path, Analysis, Path], object]] = {
-    ".json": lambda path, analysis, _: path.write_bytes(analysis.model_dump_json().encode()),
-    ".csv": lambda path, analysis, _: path.write_bytes(events_csv(analysis)),
-    ".vtt": lambda path, analysis, _: path.write_bytes(webvtt_chapters(analysis)),
-    ".txt": lambda path, analysis, _: path.write_bytes(youtube_chapters(analysis)),
-    ".png": lambda path, analysis, _: path.write_bytes(plot(analysis, "png")),
-    ".svg": lambda path, analysis, _: path.write_bytes(plot(analysis, "svg")),
-    ".eaf": write_elan,
-}
-_TIMELINES = {".otio": otio, ".edl": edl, ".fcpxml": fcpxml, ".xml": premiere_xml}
+EVENTS, TIMELINES = "skimreel.export.events", "skimreel.export.timelines"
+
 _SHEET_SUFFIXES = (".jpg", ".jpeg", ".png")
 _OTHER_PICTURE_SUFFIXES = (".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".svg", ".pdf")
 _REPORT_SUFFIXES = (".html", ".htm")
@@ -45,82 +35,86 @@ def targets(outputs: Outputs, video: Path) -> list[Path | Series]:
     """All that will be written. Refuses a name whose ending no writer knows."""
     files: list[Path] = []
     for paths, suffixes in (
-        (outputs.events, _EVENT_WRITERS),
-        (outputs.timeline, _TIMELINES),
+        (outputs.events, [f".{name}" for name in plugins.names_in(EVENTS)]),
+        (outputs.timeline, [f".{name}" for name in plugins.names_in(TIMELINES)]),
         ([outputs.report], _REPORT_SUFFIXES),
         ([outputs.out], REEL_FORMATS),
     ):
-        for path in filter(None, paths):
-            if path.suffix.lower() not in suffixes:
-                raise UsageError(f"{path}: this name must end in one of {', '.join(suffixes)}")
-            files.append(path)
+        files += [check_ending(path, suffixes) for path in paths if path]
+    if outputs.cognimuse:
+        require("evaluate", "scipy")
+        files += label_paths(outputs.cognimuse, video.stem).values()
     if (sheet := outputs.keyframes) and sheet.suffix.lower() in _OTHER_PICTURE_SUFFIXES:
         raise UsageError(f"{sheet}: a sheet's name must end in one of {', '.join(_SHEET_SUFFIXES)}")
     return [*files, *filter(None, [_keyframes(outputs, video), _clips(outputs, video)])]
 
 
 def deliver(
-    analysis: Analysis,
-    video: Video,
-    outputs: Outputs,
-    settings: Settings,
-    model: Callable[[], Model],
-    progress: Progress,
-    *,
-    on_gpu: bool,
+    analysis: Analysis, video: Video, outputs: Outputs, settings: Settings, progress: Progress
 ) -> None:
     """The cheap outputs go first, so that a failed reel does not cost the analysis."""
-    force = outputs.force
+    force, device = outputs.force, working_device(settings.device)
+    is_rendered = outputs.out or outputs.clips
+    if not analysis.summary and (is_rendered or outputs.timeline):
+        raise SkimreelError(f"{video.path}: its saved summary is empty; --length would choose anew")
     for path in outputs.events:
-        with staged(path, force=force) as draft:
-            _EVENT_WRITERS[path.suffix.lower()](draft, analysis, video.path)
+        writer = plugins.load(EVENTS, path.suffix[1:])
+        write_whole(path, writer.render(analysis, video.path), force=force)
     for path in outputs.timeline:
-        write_whole(path, _TIMELINES[path.suffix.lower()](make_edit(analysis, video)), force=force)
+        writer = plugins.load(TIMELINES, path.suffix[1:])
+        write_whole(path, writer.render(make_edit(analysis, video)), force=force)
+    if outputs.cognimuse:
+        for layer, path in label_paths(outputs.cognimuse, video.path.stem).items():
+            write_whole(path, label_file(analysis, layer), force=force)
+    if outputs.report:
+        networks = Networks(Model.load(settings.model), device)
+        page = report_page(analysis, video, networks, outputs.report.parent)
+        write_whole(outputs.report, page, force=force)
+
+    framing = None
+    if settings.aspect and (is_rendered or (outputs.keyframes and analysis.keyframes)):
+        networks, with_keyframes = (
+            Networks(Model.load(settings.model), device),
+            bool(outputs.keyframes),
+        )
+        framing = Framing(
+            analysis, video, settings.aspect, networks, progress, with_keyframes=with_keyframes
+        )
     match _keyframes(outputs, video.path):
         case Series() as series:
             with staged_series(series, force=force) as folder:
-                write_keyframes(folder, series, analysis, video)
+                write_keyframes(folder, series, analysis, video, framing)
         case Path() as sheet:
             with staged(sheet, force=force) as draft:
-                write_sheet(draft, analysis, video)
-    if outputs.report:
-        page = report_page(analysis, video, model(), outputs.report.parent)
-        write_whole(outputs.report, page, force=force)
-    _render(analysis, video, outputs, settings, progress, on_gpu=on_gpu)
+                write_sheet(draft, analysis, video, framing)
+    if is_rendered:
+        rendering = Rendering(
+            framing.size if framing else None,
+            settings.height,
+            settings.quality,
+            settings.fade,
+            framing.crop if framing else None,
+            may_copy=not (settings.reencode or analysis.source.damage),
+            may_use_gpu=device == "cuda",
+        )
+        _render(analysis, video, outputs, rendering, progress)
 
 
 def _render(
-    analysis: Analysis,
-    video: Video,
-    outputs: Outputs,
-    settings: Settings,
-    progress: Progress,
-    *,
-    on_gpu: bool,
+    analysis: Analysis, video: Video, outputs: Outputs, rendering: Rendering, progress: Progress
 ) -> None:
-    may_copy = not (settings.reencode or analysis.source.damage)
-    rendering = Rendering(settings.height, settings.quality, settings.fade, may_copy, on_gpu)
-    pieces, lines = lay_pieces(analysis), analysis.subtitles
-    total = float(pieces[-1].reel_end) if pieces else 0
+    pieces, lines = lay_pieces(analysis, video), analysis.subtitles
+    total = float(pieces[-1].reel_end)
     if clips := _clips(outputs, video.path):
         with staged_series(clips, force=outputs.force) as folder:
             for piece in pieces:
-                alone, path = (
-                    replace(piece, reel_start=Fraction(0)),
-                    folder / clips.name(float(piece.start)),
-                )
-                write_reel(path, video, [alone], lines, replace(rendering, fade_seconds=0))
+                alone = replace(piece, reel_start=Fraction(0))
+                path = folder / clips.name(float(piece.start))
+                write_reel(path, [alone], lines, replace(rendering, fade_seconds=0))
                 progress("Cutting clips", float(piece.reel_end), total)
     if outputs.out:
         with staged(outputs.out, force=outputs.force) as draft:
-            write_reel(
-                draft,
-                video,
-                pieces,
-                lines,
-                rendering,
-                lambda done: progress("Rendering", done, total),
-            )
+            write_reel(draft, pieces, lines, rendering, progress)
 
 
 def _keyframes(outputs: Outputs, video: Path) -> Path | Series | None:

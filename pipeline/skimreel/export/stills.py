@@ -7,6 +7,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from skimreel.export.framing import Framing
+from skimreel.maps.scaling import fitted_size
 from skimreel.media.stills import read_stills
 from skimreel.media.video import Video
 from skimreel.outputs import Series
@@ -19,13 +21,18 @@ _GAP = 8
 _CAPTION_HEIGHT = 26
 
 
-def write_keyframes(folder: Path, series: Series, analysis: Analysis, video: Video) -> None:
-    for keyframe, picture in pictures(video, analysis.keyframes, video.displayed_size):
+def write_keyframes(
+    folder: Path, series: Series, analysis: Analysis, video: Video, framing: Framing | None
+) -> None:
+    size = framing.size if framing else video.displayed_size
+    for keyframe, picture in pictures(video, analysis.keyframes, size, framing):
         (folder / series.name(keyframe.time)).write_bytes(encoded(picture, "jpeg"))
 
 
-def write_sheet(path: Path, analysis: Analysis, video: Video) -> None:
-    width, height = size = fitted(video, _TILE_SIDE)
+def write_sheet(path: Path, analysis: Analysis, video: Video, framing: Framing | None) -> None:
+    width, height = size = fitted_size(
+        framing.size if framing else video.displayed_size, _TILE_SIDE
+    )
     count = max(len(analysis.keyframes), 1)
     columns = min(math.ceil(math.sqrt(count * 1.3 * height / width)), count)
     across, down = width + _GAP, height + _CAPTION_HEIGHT + _GAP
@@ -33,7 +40,7 @@ def write_sheet(path: Path, analysis: Analysis, video: Video) -> None:
         "RGB", (columns * across + _GAP, math.ceil(count / columns) * down + _GAP), "#16181d"
     )
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
-    for place, (keyframe, picture) in enumerate(pictures(video, analysis.keyframes, size)):
+    for place, (keyframe, picture) in enumerate(pictures(video, analysis.keyframes, size, framing)):
         left, top = _GAP + place % columns * across, _GAP + place // columns * down
         sheet.paste(picture, (left, top))
         event = event_at(analysis, keyframe.time)
@@ -45,11 +52,16 @@ def write_sheet(path: Path, analysis: Analysis, video: Video) -> None:
 
 
 def pictures(
-    video: Video, keyframes: list[Keyframe], size: tuple[int, int]
+    video: Video, keyframes: list[Keyframe], size: tuple[int, int], framing: Framing | None = None
 ) -> Iterator[tuple[Keyframe, Image.Image]]:
     ordered = sorted(keyframes, key=lambda keyframe: keyframe.time)
-    stills = read_stills(video, (keyframe.time for keyframe in ordered), size)
-    return zip(ordered, map(Image.fromarray, stills), strict=True)
+    times = [keyframe.time for keyframe in ordered]
+    stills = read_stills(video, times, video.displayed_size if framing else size)
+    for keyframe, picture in zip(ordered, map(Image.fromarray, stills), strict=True):
+        yield (
+            keyframe,
+            picture.crop(framing.box_at(keyframe.time)).resize(size) if framing else picture,
+        )
 
 
 def encoded(picture: Image.Image, image_format: str, quality: int = _JPEG_QUALITY) -> bytes:
@@ -57,12 +69,6 @@ def encoded(picture: Image.Image, image_format: str, quality: int = _JPEG_QUALIT
     buffer = io.BytesIO()
     picture.save(buffer, image_format, quality=quality)
     return buffer.getvalue()
-
-
-def fitted(video: Video, longest_side: int) -> tuple[int, int]:
-    width, height = video.displayed_size
-    scale = longest_side / max(width, height)
-    return max(round(width * scale), 2), max(round(height * scale), 2)
 
 
 def event_at(analysis: Analysis, seconds: float) -> Event | None:

@@ -1,25 +1,43 @@
-"""Events as CSV, for a spreadsheet."""
+"""Tables for a spreadsheet."""
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 
-from skimreel.records import Analysis
+EVENT_COLUMNS = ("event", "start", "end", "score", "layers", "labels", "quote", "source")
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def events_csv(analysis: Analysis) -> bytes:
+def event_row(
+    number: int,
+    start: float,
+    end: float,
+    score: float,
+    layers: Iterable[str],
+    labels: Iterable[str],
+    quote: str | None,
+    source: str,
+) -> list[object]:
+    return [
+        number,
+        f"{start:.3f}",
+        f"{end:.3f}",
+        score,
+        "; ".join(layers),
+        "; ".join(labels),
+        quote or "",
+        source,
+    ]
+
+
+def spreadsheet(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["event", "start", "end", "score", "layers", "labels", "quote", "source"])
-    for number, event in enumerate(analysis.events, 1):
-        labels = "; ".join(label.name for label in event.labels)
-        texts = "; ".join(event.layers), labels, event.quote or "", analysis.source.name
-        times = f"{event.start:.3f}", f"{event.end:.3f}"
-        writer.writerow([number, *times, event.score, *map(_inert, texts)])
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
     # Excel reads UTF-8 only after a byte order mark.
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _inert(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+def _inert(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell

@@ -23,6 +23,8 @@ _RGB, _BT709, _UNSPECIFIED, _BT601 = 0, 1, 2, 6
 _MATRIX_NAMES = {1: "bt709", 4: "fcc", 5: "bt470", 6: "smpte170m", 7: "smpte240m", 9: "bt2020"}
 _ASPECT_TOLERANCE = 0.02
 
+SHARED_COLOUR = Colour(_BT709, _BT709, _BT709)
+
 
 def converted_colour(video: Video, *, is_resized: bool = False) -> Colour:
     """The tags that describe a converter's YUV output."""
@@ -30,7 +32,7 @@ def converted_colour(video: Video, *, is_resized: bool = False) -> Colour:
     if is_resized and colour.matrix == _UNSPECIFIED:  # players would guess by the new size
         colour = replace(colour, matrix=_guessed_matrix(*video.stored_size))
     if colour.transfer in (PQ, HLG):
-        return Colour(_BT709, _BT709, _BT709)
+        return SHARED_COLOUR
     if colour.matrix in (*_MATRIX_NAMES, _UNSPECIFIED):
         return colour
     return Colour(_BT709, colour.primaries, colour.transfer)
@@ -45,7 +47,11 @@ class Converter:
         size: tuple[int, int],
         pixel_format: str = "rgb24",
         scaler: str = "bicubic+accurate_rnd+full_chroma_int",
+        *,
+        is_shared: bool = False,
     ) -> None:
+        """A format that is shared with other videos is BT.709, and is fitted with bars."""
+        self._is_shared = is_shared
         self._video = video
         self._size = size[::-1] if video.orientation.transpose else size
         self._pixel_format = pixel_format
@@ -92,7 +98,11 @@ class Converter:
         is_anamorphic = self._video.pixel_aspect != 1
         # PyAV does not tell a frame's own pixel shape. Broadcasts that switch between
         # anamorphic and square-pixel sizes keep their displayed shape.
-        if abs(stretch - 1) < _ASPECT_TOLERANCE or is_anamorphic or _is_broadcast_sd(frame):
+        if is_anamorphic or _is_broadcast_sd(frame):
+            stretch = 1
+        if self._is_shared:
+            stretch *= self._video.stored_aspect * self._video.pixel_aspect * height / width
+        if abs(stretch - 1) < _ASPECT_TOLERANCE:
             return width, height
         if stretch < 1:
             return max(2, round(width * stretch / 2) * 2), height
@@ -102,7 +112,8 @@ class Converter:
         if not self._pixel_format.startswith("yuv"):
             return {}
         video = self._video
-        matrix = _matrix_name(converted_colour(video).matrix, *video.stored_size)
+        colour = SHARED_COLOUR if self._is_shared else converted_colour(video)
+        matrix = _matrix_name(colour.matrix, *video.stored_size)
         return {"out_color_matrix": matrix, "out_range": "tv"}
 
     def _turning(self) -> list[_Filter]:

@@ -64,7 +64,7 @@ def probe(path: Path, *, audio_track: int | None = None) -> Video:
     )
     _check_size(path, *video.displayed_size)
     if (video.header_seconds or 0) > MAX_SECONDS:
-        check_length(video, scan_length(video, up_to=MAX_SECONDS))
+        check_length(video, scan_length(video))
     return video
 
 
@@ -73,14 +73,14 @@ def check_length(video: Video, seconds: float) -> None:
         raise SkimreelError(f"{video.path}: its timestamps run past the limit of {MAX_HOURS} hours")
 
 
-def scan_length(video: Video, *, up_to: float) -> float:
+def scan_length(video: Video) -> float:
     """The length by the packets' own times, for when a header's word is not enough.
 
-    It stops counting once it is past `up_to`.
+    It stops counting once it is past the limit.
     """
     picture_end = sound_end = 0.0
     with Demuxer(video) as demuxer:
-        demuxer.seek_towards(up_to)
+        demuxer.seek_towards(MAX_SECONDS)
         for packet in demuxer:
             seconds = demuxer.packet_seconds(packet) or 0
             if packet.stream_index != video.stream_index:
@@ -88,7 +88,7 @@ def scan_length(video: Video, *, up_to: float) -> float:
                 continue
             length = float((packet.duration or 0) * packet.time_base or 1 / video.frame_rate)
             picture_end = max(picture_end, seconds + length)
-            if picture_end > up_to:
+            if picture_end > MAX_SECONDS:
                 break
     return played_seconds(picture_end, sound_end)
 

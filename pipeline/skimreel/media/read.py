@@ -51,12 +51,17 @@ Item = Clip | Thumbnails | SoundBlock | Ending
 
 
 def read(
-    video: Video, clip_format: ClipFormat, *, fast: bool = False
+    video: Video,
+    clip_format: ClipFormat,
+    middle_sizes: list[tuple[int, int]],
+    *,
+    fast: bool = False,
 ) -> Generator[Item, None, None]:
     """Everything that analysis needs, in the order of the file. An Ending comes last."""
     with Demuxer(video, with_subtitles=True) as demuxer:
         pictures = KeyFrameSkimmer(demuxer) if fast else Skimmer(demuxer)
-        sampler, blocks, losses = Sampler(video, clip_format), _Blocks(), Losses(video)
+        sampler = Sampler(video, clip_format, middle_sizes)
+        blocks, losses = _Blocks(), Losses(video)
         stream, target = demuxer.sound_stream, SoundFormat(SAMPLE_RATE, 1)
         sound = SoundDecoder(stream, video.origin_seconds, target) if stream else None
         lines: list[Line] = []

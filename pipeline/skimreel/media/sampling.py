@@ -24,7 +24,7 @@ class Clip:
     """Evenly spaced frames. Clips follow each other without a gap or an overlap."""
 
     frames: Pixels
-    middle: Pixels  # the middle frame, larger
+    middles: list[Pixels]  # the middle frame, at each of the larger sizes
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,15 @@ class Thumbnails:
 class Sampler:
     """Takes the picture that is on screen at each tick of the clips' clock."""
 
-    def __init__(self, video: Video, clip_format: ClipFormat) -> None:
+    def __init__(
+        self, video: Video, clip_format: ClipFormat, middle_sizes: list[tuple[int, int]]
+    ) -> None:
         self.duration = self._period = float(1 / video.frame_rate)
         self._video = video
         self._format = clip_format
         self._to_thumbnail = _thumbnail_converter(video)
         self._to_frame = Converter(video, clip_format.size, scaler="area")
-        self._to_middle = Converter(video, clip_format.middle_size, scaler="area")
+        self._to_middles = [Converter(video, size, scaler="area") for size in middle_sizes]
         self._showing: Picture | None = None
         self._look = b""  # the thumbnail of the picture on screen
         self._scaled: dict[Converter, tuple[bytes, Pixels]] = {}
@@ -88,11 +90,11 @@ class Sampler:
     def _show_until(self, tick: int) -> Iterator[Clip]:
         while self._showing and self._ticks < tick:
             if len(self._frames) == self._format.frames // 2:
-                self._middle = self._scale(self._to_middle, self._showing)
+                self._middles = [self._scale(each, self._showing) for each in self._to_middles]
             self._frames.append(self._scale(self._to_frame, self._showing))
             self._ticks += 1
             if len(self._frames) == self._format.frames:
-                yield Clip(np.stack(self._frames), self._middle)
+                yield Clip(np.stack(self._frames), self._middles)
                 self._frames = []
 
     def _scale(self, converter: Converter, picture: Picture) -> Pixels:

@@ -13,7 +13,7 @@ from skimreel.media.video import Picture
 
 _LONGEST_SKIP_SECONDS = 0.21
 
-_CLOSEST_KEY_FRAMES_SECONDS = 0.45
+CLOSEST_KEY_FRAMES_SECONDS = 0.45
 _SPARSEST_KEY_FRAMES_SECONDS = 12
 _MOST_HELD_BYTES = 2**27
 _THREADS_PER_CORE = 6
@@ -55,7 +55,7 @@ class KeyFrameSkimmer(Skimmer):
             if self._group is None:
                 yield from self._drained()
             self._group, self._group_bytes, self._group_seconds = [packet], 0, seconds
-            if seconds >= self._shown_seconds + _CLOSEST_KEY_FRAMES_SECONDS:
+            if seconds >= self._shown_seconds + CLOSEST_KEY_FRAMES_SECONDS:
                 self._shown_seconds = seconds
                 yield from super().decode(packet)
                 yield from self._drained()

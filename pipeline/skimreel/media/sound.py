@@ -138,14 +138,11 @@ class SoundReader:
     """Gives stretches of the soundtrack, asked for in order, and decodes little besides."""
 
     def __init__(self, demuxer: Demuxer, target: SoundFormat) -> None:
-        assert demuxer.sound_stream
         self._demuxer = demuxer
-        self._stream = demuxer.sound_stream
         self._target = target
-        self._decoder = SoundDecoder(self._stream, demuxer.video.origin_seconds, target)
         self._sounds: deque[Sound] = deque()
         self._wanted_from = -float("inf")
-        self._supply = self._decode()
+        self._supply = self._decode(demuxer.sound_stream) if demuxer.sound_stream else iter(())
 
     def read(self, start_sample: int, count: int) -> Floats:
         # A decoder needs a run-up before its output is right.
@@ -157,17 +154,18 @@ class SoundReader:
             self._sounds.append(sound)
         return lay_out(self._sounds, start_sample, count, self._target.channels)
 
-    def _decode(self) -> Iterator[Sound]:
+    def _decode(self, stream: AudioStream) -> Iterator[Sound]:
+        decoder = SoundDecoder(stream, self._demuxer.video.origin_seconds, self._target)
         for packet in self._demuxer:
-            if packet.stream_index != self._stream.index:
+            if packet.stream_index != stream.index:
                 continue
             seconds = self._demuxer.packet_seconds(packet)
             length = float((packet.duration or 0) * packet.time_base)
             if seconds is None or seconds + length >= self._wanted_from:
-                yield from self._decoder.decode(packet)
+                yield from decoder.decode(packet)
             else:
-                yield from self._decoder.end_run()
-        yield from self._decoder.decode(None)
+                yield from decoder.end_run()
+        yield from decoder.decode(None)
 
 
 def read_recording(path: Path, sample_rate: int) -> Floats:

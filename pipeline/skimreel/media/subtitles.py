@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from bisect import bisect
 from pathlib import Path
 from typing import Any
 
@@ -29,26 +30,35 @@ def packet_lines(packet: "av.Packet[Any]", seconds: float | None) -> list[Line]:
     return [Line(start=start, end=end, text=text)] if text and start < end <= MAX_SECONDS else []
 
 
+class Sidecars:
+    """The subtitle files in a folder, listed once for all its videos."""
+
+    def __init__(self, folder: Path) -> None:
+        paths = list(folder.glob("*"))
+        self._files = sorted((p.stem.lower(), p) for p in paths if p.suffix.lower() in _FORMATS)
+        # film_trailer.srt belongs to film_trailer.mp4, if there is one.
+        self._taken = {path.stem.lower() for path in paths if path.suffix.lower() not in _FORMATS}
+
+    def of(self, video: Path) -> list[Path]:
+        """Files such as film.srt and film.en.vtt beside film.mp4, the plainest name first."""
+        stem, whole = video.stem.lower(), video.name.lower()
+        first, last = (bisect(self._files, (name,)) for name in (stem, f"{stem}\U0010ffff"))
+        found = [
+            path
+            for name, path in self._files[first:last]
+            if (name == whole or _LANGUAGE_AND_KIND.fullmatch(name, len(stem)))
+            and (name in (stem, whole) or name not in self._taken)
+            and not _holds_own_chapters(path)
+        ]
+        return sorted(found, key=lambda path: (len(path.name), path.name))
+
+
 def sidecars(video: Path) -> list[Path]:
-    """Files such as film.srt and film.en.vtt beside film.mp4, the plainest name first."""
-    stem, neighbours = video.stem.lower(), list(video.parent.glob("*"))
-    # film_trailer.srt belongs to film_trailer.mp4, if there is one.
-    taken = {path.stem.lower() for path in neighbours if path.suffix.lower() not in _FORMATS}
-    found = [
-        path
-        for path in neighbours
-        if path.suffix.lower() in _FORMATS
-        and (name := path.stem.lower()).startswith(stem)
-        and (name == video.name.lower() or _LANGUAGE_AND_KIND.fullmatch(name, len(stem)))
-        and (name in (stem, video.name.lower()) or name not in taken)
-        and not _holds_own_chapters(path)
-    ]
-    return sorted(found, key=lambda path: (len(path.name), path.name))
+    return Sidecars(video.parent).of(video)
 
 
-def sidecar_lines(video: Path) -> list[Line] | None:
-    """The lines of the first file beside the video that can be read."""
-    for path in sidecars(video):
+def first_readable(paths: list[Path]) -> list[Line] | None:
+    for path in paths:
         try:
             return _read(path)
         except SkimreelError as error:

@@ -7,7 +7,6 @@ import numpy as np
 
 from skimreel.arrays import Floats
 from skimreel.records import Line
-from skimreel.saliency.series import curve_slice
 
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
@@ -23,10 +22,3 @@ def distinctiveness(lines: list[Line]) -> Floats:
         sorted(np.log((len(lines) + 1) / counts[w]) / scale for w in each) for each in words
     ]
     return np.array([(sum(each[-_TELLING_WORDS:]) / _TELLING_WORDS) ** 2 for each in rarities])
-
-
-def dialogue_curve(lines: list[Line], length: int) -> Floats:
-    curve = np.zeros(length)
-    for line, score in zip(lines, distinctiveness(lines), strict=True):
-        curve[curve_slice(line)] = np.maximum(curve[curve_slice(line)], score)
-    return curve

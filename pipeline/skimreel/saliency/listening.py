@@ -1,36 +1,34 @@
-"""What the audio network and the plain sound cues make of each second."""
+"""What the audio network and a level meter make of each second."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from skimreel.arrays import Floats
+from skimreel.graph import Graph
 from skimreel.records import CURVE_RATE
-from skimreel.saliency.graph import Graph
 from skimreel.saliency.series import Rows
 
 SILENCE_DB = -80  # below full scale
-
-_ONSET_RANGE_DB = 45  # bands this far below the loudest are masked by it
 
 
 @dataclass(frozen=True)
 class Heard:
     """Each array has a row for each second."""
 
-    level_db: Floats  # at the curves' rate, like onset and speech
-    onset: Floats  # the mean rise of the mel bands, in decibels
+    level_db: Floats  # at the curves' rate, like speech
     speech: Floats
     saliency: Floats
     sounds: Floats
+    embedding: Floats | None = None
 
 
 class Listener:
-    def __init__(self, graph: Graph, classes: int) -> None:
-        self._graph = graph
-        per_step = dict.fromkeys(("level_db", "onset", "speech"), CURVE_RATE)
-        self._widths = per_step | {"saliency": 1, "sounds": classes}
-        self._rows = {name: Rows(width) for name, width in self._widths.items()}
+    def __init__(self, graph: Callable[[], Graph], *, keeps_features: bool) -> None:
+        self._graph = graph  # not loaded for a silent video
+        self._unwanted = {"log_mel"} if keeps_features else {"log_mel", "embedding"}
+        self._rows: dict[str, Rows] = {}
         self._seconds: list[int] = []
 
     def add(self, first_second: int, samples: Floats) -> None:
@@ -39,10 +37,10 @@ class Listener:
         audible = np.flatnonzero(level_db.max(axis=1) > SILENCE_DB)
         if not len(audible):
             return
-        outputs = self._graph(waveforms=samples[audible])
-        measures = outputs | {"level_db": level_db[audible], "onset": _onset(outputs["log_mel"])}
-        for name, rows in self._rows.items():
-            rows.extend(measures[name])
+        measures = self._graph()(waveforms=samples[audible])
+        measures["level_db"] = level_db[audible]
+        for name in measures.keys() - self._unwanted:
+            self._rows.setdefault(name, Rows(measures[name][0].size)).extend(measures[name])
         self._seconds += (first_second + audible).tolist()
 
     def finish(self, seconds: int) -> Heard | None:
@@ -52,14 +50,8 @@ class Listener:
         if not is_inside.any():
             return None
         tables = {}
-        for name, width in self._widths.items():
-            tables[name] = np.full((seconds, width), -120 if name == "level_db" else 0, np.float32)
-            tables[name][places[is_inside]] = self._rows[name].all()[is_inside]
+        for name, rows in self._rows.items():
+            values, silent = rows.all(), -120 if name == "level_db" else 0
+            tables[name] = np.full((seconds, values.shape[1]), silent, np.float32)
+            tables[name][places[is_inside]] = values[is_inside]
         return Heard(**tables)
-
-
-def _onset(log_mel: Floats) -> Floats:
-    bands = log_mel.reshape(len(log_mel) * CURVE_RATE, -1, log_mel.shape[2]).mean(axis=1)
-    before = np.concatenate([bands[:1], bands[:-1]])
-    floor = bands.max(axis=1, keepdims=True) - _ONSET_RANGE_DB
-    return np.asarray(np.maximum(bands - np.maximum(before, floor), 0).mean(axis=1))

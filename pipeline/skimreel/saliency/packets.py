@@ -10,14 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from skimreel.arrays import Floats
 from skimreel.media.read import Packets
+from skimreel.media.skimming import CLOSEST_KEY_FRAMES_SECONDS
 from skimreel.saliency.motion import motion_level
 from skimreel.saliency.series import moving_mean
 from skimreel.saliency.shots import Cut
 from skimreel.saliency.watching import Seen
 
-_CHANGE_PER_RENEWAL = (
-    3  # mean levels of change, when a key frame's worth of bytes comes each second
-)
+_CHANGE_PER_RENEWAL = 3  # mean levels, when a key frame's worth of bytes comes each second
 _NEIGHBOURS = 5
 _RHYTHM_FRAMES = 40
 _MOST_RIVALS = 3
@@ -27,14 +26,18 @@ _SMALLEST_KEY_FRAME = 0.5  # of the usual one: a black frame is no yardstick
 
 
 def with_estimated_motion(seen: Seen, packets: Packets) -> Seen:
-    """Unchanged if every frame is a key frame: then sizes say nothing of motion."""
-    if packets.is_key.all() or not packets.is_key.any():
-        return seen
     rate, ticks = seen.clip.frame_rate, seen.change.size
-    places = np.ceil(packets.seconds * rate).astype(int).clip(0, ticks - 1)
-    renewal = np.bincount(places, _relative_sizes(packets) * ~packets.is_key, ticks) * rate
-    change = _CHANGE_PER_RENEWAL * renewal
-    action = motion_level(moving_mean(change, 3).reshape(*seen.action.shape, -1).mean(axis=2))
+    if packets.is_key.all() or not packets.is_key.any():
+        # Sizes say nothing of motion here. A change happened while the picture before was held.
+        held = max(round(CLOSEST_KEY_FRAMES_SECONDS * rate), 1)
+        change = np.convolve(seen.change.ravel(), np.ones(held) / held)[held - 1 :]
+    else:
+        places = np.ceil(packets.seconds * rate).astype(int).clip(0, ticks - 1)
+        renewal = np.bincount(places, _relative_sizes(packets) * ~packets.is_key, ticks) * rate
+        change = _CHANGE_PER_RENEWAL * renewal
+    action = seen.action
+    if action is not None:
+        action = motion_level(moving_mean(change, 3).reshape(*action.shape, -1).mean(axis=2))
     return replace(seen, change=change.reshape(seen.change.shape), action=action)
 
 

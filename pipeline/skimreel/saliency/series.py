@@ -33,6 +33,33 @@ def on_curve(values: Floats, rate: float, length: int) -> Floats:
     return np.interp(positions, np.arange(len(values)), values)
 
 
+def held_within_shots(by_clip: Floats, clip_seconds: float, shots: list[Span]) -> Floats:
+    """A curve from values that describe each clip's middle frame, and do not cross a cut."""
+    length = curve_length(shots[-1].end)
+    curve = on_curve(by_clip, 1 / clip_seconds, length)
+    middles = (np.arange(len(by_clip)) + 0.5) * clip_seconds
+    for shot in shots:
+        first, last = np.searchsorted(middles, [shot.start, shot.end])
+        if first < last:
+            steps = np.arange(
+                round(shot.start * CURVE_RATE), min(round(shot.end * CURVE_RATE), length)
+            )
+            curve[steps] = np.interp(steps / CURVE_RATE, middles[first:last], by_clip[first:last])
+    return curve
+
+
+def centrality(length: int) -> Floats:
+    """1 in the middle, and 0 at both ends."""
+    return np.asarray(1 - (2 * (np.arange(length) + 0.5) / length - 1) ** 2)
+
+
+def as_scores(curve: Floats) -> list[float]:
+    thousandths = np.round(np.nan_to_num(curve).clip(0, 1) * 1000).astype(int)
+    # Sharing the 1001 possible objects takes a quarter of the memory.
+    scores: list[float] = (np.arange(1001) / 1000).astype(object)[thousandths].tolist()
+    return scores
+
+
 def curve_slice(span: Span) -> slice:
     first = round(span.start * CURVE_RATE)
     return slice(first, max(round(span.end * CURVE_RATE), first + 1))
@@ -57,10 +84,6 @@ def smoothed(curve: Floats, seconds: float) -> Floats:
 def runs(flags: Flags) -> Integers:
     """The start and the end of each stretch of true values, in two columns."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-
-
-def unit_rows(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 
 def packed(rows: Floats, rate: float) -> Samples:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skimreel.arrays import Floats, Integers, Pixels
+from skimreel.arrays import Floats, Integers, Pixels, correlation
 from skimreel.records import Span
 
 _MARGIN = 32  # frames of context on each side of the one being judged
@@ -122,7 +122,7 @@ class ShotFinder:
         if (np.abs(after - before)[lit] > _CELL_CHANGE).sum() < _CUT_SHARE * lit.sum():
             return False
         same_view = np.interp(changes[index], (_CUT_CHANGE, _CLEAR_CHANGE), _SAME_VIEW_CORRELATION)
-        if _correlation(before, after) > same_view:
+        if correlation(before, after) > same_view:
             return False
         # After a flash, the picture from before it comes back.
         is_near = np.abs(self._seconds - self._seconds[index]) <= _LONGEST_FLASH_SECONDS
@@ -147,12 +147,7 @@ class ShotFinder:
                 is_flatter = (
                     green[middles[n]].var() < _DISSOLVE_VARIANCE * (first.var() + last.var()) / 2
                 )
-                if is_lit and is_widespread and is_flatter and _correlation(first, last) < 0.6:
+                if is_lit and is_widespread and is_flatter and correlation(first, last) < 0.6:
                     self._dissolves.append(
                         (residuals[n] / distances[n], float(seconds[middles[n]]))
                     )
-
-
-def _correlation(first: Floats, second: Floats) -> float:
-    first, second = first - first.mean(), second - second.mean()
-    return float((first * second).sum() / (np.sqrt((first**2).sum() * (second**2).sum()) + 1e-6))

@@ -1,5 +1,7 @@
 """The stretches in which something is reliably seen, heard or spoken."""
 
+from typing import Literal
+
 import numpy as np
 
 from skimreel.arrays import Floats
@@ -8,18 +10,49 @@ from skimreel.records import CURVE_RATE, Span, Tag
 from skimreel.saliency.listening import Heard
 from skimreel.saliency.series import moving_mean, runs
 from skimreel.saliency.watching import Seen
+from skimreel.xclip import prompts
+
+FILLER_CONCEPTS = ("titles", "blank")
 
 _AUDIBLE_DB = -55
+_BACKGROUND_SOUNDS = ("speech", "music")
 _SHORTEST_PAUSE_SECONDS = 0.16
 _SHORTEST_WORD_SECONDS = 0.12
 
 
 def find_tags(seen: Seen, heard: Heard | None, manifest: Manifest, duration: float) -> list[Tag]:
-    tags = _tags(seen.concepts, manifest.concepts, seen.clip.seconds, duration)
+    tags = []
+    if seen.concepts is not None:
+        concepts = _confirmed(seen.concepts, seen.meaning, manifest.concepts)
+        tags += _tags(concepts, manifest.concepts, seen.clip.seconds, duration, "picture")
     if heard:
-        is_audible = heard.level_db.max(axis=1, keepdims=True) > _AUDIBLE_DB
-        tags += _tags(heard.sounds * is_audible, manifest.sounds, 1, duration)
+        tags += sound_tags(heard, manifest, duration)
     return sorted(tags, key=lambda tag: tag.start)
+
+
+def sound_tags(heard: Heard, manifest: Manifest, duration: float) -> list[Tag]:
+    is_audible = heard.level_db.max(axis=1, keepdims=True) > _AUDIBLE_DB
+    scores = one_effect_each(heard.sounds * is_audible, [each.name for each in manifest.sounds])
+    return _tags(scores, manifest.sounds, 1, duration, "sound")
+
+
+def one_effect_each(scores: Floats, names: list[str]) -> Floats:
+    """Two effects in one second are mostly one sound under two names, of which one is wrong."""
+    is_effect = ~np.isin(names, _BACKGROUND_SOUNDS)
+    strongest = (scores * is_effect).max(axis=1, keepdims=True)
+    return np.where(is_effect & (scores < strongest), 0, scores)
+
+
+def _confirmed(scores: Floats, meaning: Floats | None, classes: list[LabelClass]) -> Floats:
+    """X-CLIP has an equal say, except on titles and blanks, which the network knows better."""
+    if meaning is None:
+        return scores
+    votes = prompts.concepts(meaning)
+    scores = scores.copy()
+    for place, name in enumerate(each.name for each in classes):
+        if name in votes and name not in FILLER_CONCEPTS:
+            scores[:, place] = np.sqrt(scores[:, place] * votes[name])
+    return scores
 
 
 def find_speech(heard: Heard | None, duration: float) -> list[Span]:
@@ -34,14 +67,20 @@ def find_speech(heard: Heard | None, duration: float) -> list[Span]:
     ]
 
 
-def _tags(scores: Floats, classes: list[LabelClass], step: float, duration: float) -> list[Tag]:
+def _tags(
+    scores: Floats,
+    classes: list[LabelClass],
+    step: float,
+    duration: float,
+    group: Literal["picture", "sound"],
+) -> list[Tag]:
     return [
         Tag(
             start=first * step,
             end=min(last * step, duration),
             name=label.name,
             score=round(float(column[first:last].mean()), 3),
-            group=label.group or "picture",
+            group=label.group or group,
         )
         for label, column in zip(classes, scores.T, strict=True)
         if label.threshold is not None

@@ -23,8 +23,9 @@ _MOST_LABELS = 5
 
 
 def find_events(
-    curves: Curves, shots: list[Span], tags: list[Tag], lines: list[Line]
+    curves: Curves, shots: list[Span], tags: list[Tag], lines: list[Line], *, is_steered: bool
 ) -> list[Event]:
+    """`is_steered`: the fused curve follows what a user has asked for, or has labelled."""
     layers: dict[Layer, Floats] = {
         name: np.array(values) for name in LAYERS if (values := getattr(curves, name)) is not None
     }
@@ -35,13 +36,13 @@ def find_events(
     line_scores = distinctiveness(lines)
     events = []
     # An event is something that happens, so the senses count for more here than in the fusion.
-    for first, last in _peaks((fused + layers["sensory"]) / 2):
+    for first, last in _peaks(fused if is_steered else (fused + layers["sensory"]) / 2):
         span = Span(start=_snapped(first, cuts), end=_snapped(last, cuts))
         steps = curve_slice(span)
         rises = {name: curve[steps].mean() - usual[name] for name, curve in layers.items()}
         spoken = _overlapping(line_times, span)
         # What a picture is judged to mean wavers even when nothing moves or sounds.
-        if (
+        if not is_steered and (
             max(rises["visual"], rises.get("audio", 0)) < _LEAST_SENSORY_RISE
             and rises["semantic"] < 2 * _LAYER_RISE
         ):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from skimreel.arrays import Flags, Floats
+from skimreel.arrays import Flags, Floats, unit_rows
 from skimreel.records import CURVE_RATE, Analysis, Keyframe, Span
-from skimreel.saliency.series import unit_rows, unpacked
+from skimreel.saliency.series import unpacked
 
 _CLEAR_OF_CUTS_SECONDS = 0.25
 _DUPLICATE_LIKENESS = 0.97

@@ -9,10 +9,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from skimreel.arrays import Flags, Floats, Integers
+from skimreel.arrays import Flags, Floats, Integers, unit_rows
 from skimreel.records import CURVE_RATE, Analysis
-from skimreel.saliency.curves import FILLER_CONCEPTS
-from skimreel.saliency.series import smoothed, unit_rows, unpacked
+from skimreel.saliency.series import smoothed, unpacked
+from skimreel.saliency.tags import FILLER_CONCEPTS
 from skimreel.settings import Settings
 
 _RATE = 5
@@ -20,6 +20,7 @@ _CONTEXT_SECONDS = 12
 _HIGHLIGHT_POWER = 5
 _STORY_POWER = 2
 _STORY_WEIGHT = 2
+_QUERY_BONUS = 8.0
 # In the mean distances between pieces.
 _HIGHLIGHT_REACH = 0.6
 _STORY_REACH = 0.9
@@ -27,6 +28,7 @@ _NEARNESS = 0.3
 _REPETITION = 0.7
 _FULL_PIECE_SECONDS = 4
 _FILLER = 0.03
+_WANTED_FILLER = 0.6
 _SHORTEST_CREDITS_SECONDS = 10
 _PREFERRED_BONUS = 4.0
 _AVOIDED_WORTH = -4.0
@@ -54,10 +56,15 @@ class Worth:
         self._times = self._edges[:-1] + 0.5 / _RATE
 
         is_filler = self._tagged(analysis, set(FILLER_CONCEPTS) - set(settings.prefer))
-        content = np.where(is_filler | (self._times >= _story_end(analysis)), _FILLER, 1)
+        is_filler |= self._times >= _story_end(analysis)
+        # Only a query or a user's own labels make so much of a title.
+        is_filler &= np.array(analysis.curves.semantic[:: CURVE_RATE // _RATE]) < _WANTED_FILLER
+        content = np.where(is_filler, _FILLER, 1)
         self._as_highlight = content * saliency**_HIGHLIGHT_POWER
         self._as_story = _STORY_WEIGHT * self._scaled(content * saliency**_STORY_POWER)
         self._bias = _PREFERRED_BONUS * self._tagged(analysis, settings.prefer)
+        if query := analysis.query:
+            self._bias += _QUERY_BONUS * np.array(query.relevance[:: CURVE_RATE // _RATE])
         self._bias[self._tagged(analysis, settings.avoid)] = _AVOIDED_WORTH
 
         embeddings = unpacked(analysis.embeddings)

@@ -1,22 +1,24 @@
 """Prepared examples, kept on disk so that a stopped run resumes without its teachers."""
 
+import hashlib
 import logging
 import shutil
+import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
-from numpy.lib.format import open_memmap
+from filelock import FileLock
+from numpy.lib.format import dtype_to_descr, write_array_header_1_0
 from numpy.typing import NDArray
-from torch import Tensor
-
-from skimreel.arrays import Integers
+from pydantic_core import to_json
 
 Columns = Mapping[str, NDArray[Any]]
-Batch = dict[str, Tensor]
+
+_REPORT_EVERY_SECONDS = 30
 
 _log = logging.getLogger(__name__)
 
@@ -26,33 +28,50 @@ def is_held_out(source_name: str) -> bool:
     return zlib.crc32(source_name.encode()) % 10 == 0
 
 
-def stored(folder: Path, count: int, make_batches: Callable[[], Iterable[Columns]]) -> Columns:
+def work_name(name: str, *made_from: object) -> str:
+    """A name that changes with what a thing is made from, so that nothing stale is resumed."""
+    return f"{name}-{hashlib.sha256(to_json(made_from)).hexdigest()[:8]}"
+
+
+def stored(folder: Path, make_batches: Callable[[], Iterable[Columns]]) -> Columns:
     """The arrays in a folder, made first if it is not there."""
-    if not folder.exists():
-        unfinished = folder.with_suffix(".unfinished")
-        shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir(parents=True)
-        _fill(unfinished, count, make_batches())
-        unfinished.rename(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            unfinished = folder.with_suffix(".unfinished")
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            _fill(unfinished, make_batches())
+            unfinished.rename(folder)
     return {path.stem: np.load(path, mmap_mode="r") for path in folder.glob("*.npy")}
 
 
-def rows(columns: Columns, indices: Integers) -> Batch:
-    tensors = {name: torch.from_numpy(column[indices]) for name, column in columns.items()}
-    return {name: t.float() if t.is_floating_point() else t for name, t in tensors.items()}
+def one_row(**values: Any) -> Columns:
+    return {name: np.asarray(value)[None] for name, value in values.items()}
 
 
-def _fill(folder: Path, count: int, batches: Iterable[Columns]) -> None:
-    files: dict[str, NDArray[Any]] = {}
-    done = 0
-    for batch in batches:
-        size = len(next(iter(batch.values())))
-        for name, values in batch.items():
-            if name not in files:
-                dtype = np.float16 if values.dtype.kind == "f" else values.dtype
-                shape = (count, *values.shape[1:])
-                files[name] = open_memmap(folder / f"{name}.npy", "w+", dtype, shape)
-            files[name][done : done + size] = values
-        if (done + size) * 20 // count > done * 20 // count:
-            _log.info("%s: %d of %d examples", folder.stem, done + size, count)
-        done += size
+def stacked(rows: Iterable[Mapping[str, Any]]) -> dict[str, NDArray[Any]]:
+    listed = list(rows)
+    return {name: np.stack([row[name] for row in listed]) for name in listed[0]}
+
+
+def _fill(folder: Path, batches: Iterable[Columns]) -> None:
+    count, reported = 0, time.monotonic()
+    with ExitStack() as stack:
+        files = {}
+        for batch in batches:
+            count += len(next(iter(batch.values())))
+            for name, values in batch.items():
+                rows = values.astype(np.float16) if values.dtype.kind == "f" else values
+                if name not in files:
+                    files[name] = stack.enter_context((folder / f"{name}.npy").open("wb"))
+                # NumPy pads a header so that the count can grow in place.
+                files[name].seek(0)
+                kind, shape = dtype_to_descr(rows.dtype), (count, *rows.shape[1:])
+                header = {"descr": kind, "fortran_order": False, "shape": shape}
+                write_array_header_1_0(files[name], header)
+                files[name].seek(0, 2)
+                files[name].write(rows.tobytes())
+            if time.monotonic() > reported + _REPORT_EVERY_SECONDS:
+                _log.info("%s: %d examples", folder.stem, count)
+                reported = time.monotonic()

@@ -2,36 +2,53 @@
 
 from pathlib import Path
 
-import torch
-
-from skimreel.documents import read_toml
-from skimreel.errors import SkimreelError
-from skimreel.model import SAMPLE_RATE, ClipFormat, Manifest, Model
+from skimreel.evaluation.report import Report
+from skimreel.extras import needing
+from skimreel.model import Model
+from skimreel.options import PathLike
 from skimreel.outputs import check_targets, write_whole
-from skimreel.training.audio.train import train_audio
-from skimreel.training.export import export_graph
-from skimreel.training.recipe import Recipe
-from skimreel.training.visual.train import train_visual
-
-_DATA_FOLDERS = ("esc50", "fonts", "hevc33", "osie", "photos", "tvsum", "yamnet")
+from skimreel.training.recipe import AnyRecipe, FinetuneRecipe, NetworkRecipe, read_recipe
 
 
-def train(recipe_path: Path, *, data: Path, out: Path, work: Path, force: bool = False) -> None:
-    """Train both networks. Examples and checkpoints stay in `work`, where a rerun finds them."""
-    recipe = read_toml(Recipe, recipe_path)
-    check_targets([out], [recipe_path], force=force)
-    if missing := [name for name in _DATA_FOLDERS if not (data / name).is_dir()]:
-        raise SkimreelError(f"{data}: these data folders are missing: {', '.join(missing)}")
-    audio, sounds = train_audio(recipe, data, work)
-    visual, concepts = train_visual(recipe, data, work)
-    clip = ClipFormat()
-    model = Model(
-        Manifest(clip=clip, concepts=concepts, sounds=sounds),
-        visual_graph=export_graph(
-            visual,
-            clips=torch.zeros(2, clip.frames, *clip.size[::-1], 3, dtype=torch.uint8),
-            middles=torch.zeros(2, *clip.middle_size[::-1], 3, dtype=torch.uint8),
-        ),
-        audio_graph=export_graph(audio, waveforms=torch.zeros(2, SAMPLE_RATE)),
+def train(
+    recipe: PathLike,
+    *,
+    data: PathLike,
+    out: PathLike,
+    work: PathLike | None = None,
+    force: bool = False,
+) -> Report:
+    """Write the model, and its figures on held-out data as `<out>.json`.
+
+    Examples and checkpoints stay in `work`, where a rerun finds them.
+    """
+    plan, out = read_recipe(Path(recipe)), Path(out)
+    figures = Path(f"{out}.json")
+    check_targets(
+        [out, figures], [Path(recipe), *filter(None, [getattr(plan, "base", None)])], force=force
     )
+    with needing("train"):
+        trained = _trained(plan, Path(data), Path(work or f"{out}.work"))
+    if not trained:
+        return Report()
+    model, report = trained
     write_whole(out, model.to_bytes(), force=force)
+    if report.items():
+        report.heading = {"model": model.digest}
+        write_whole(figures, report.as_json(), force=force)
+    return report
+
+
+def _trained(recipe: AnyRecipe, data: Path, work: Path) -> tuple[Model, Report] | None:
+    """Imported late, because fine-tuning needs no torch."""
+    if isinstance(recipe, FinetuneRecipe):
+        from skimreel.training.finetune import finetune
+
+        return finetune(recipe, data)
+    if isinstance(recipe, NetworkRecipe):
+        from skimreel.training.papers.train import train_network
+
+        return train_network(recipe, data, work)
+    from skimreel.training.default import train_default
+
+    return train_default(recipe, data, work), Report()

@@ -13,11 +13,11 @@ from urllib.parse import quote
 import numpy as np
 from PIL import Image
 
-from skimreel.export.stills import encoded, event_at, fitted, pictures
+from skimreel.export.stills import encoded, event_at, pictures
+from skimreel.maps.networks import Networks
+from skimreel.maps.scaling import fitted_size
 from skimreel.media.video import Video
-from skimreel.model import Model
 from skimreel.records import LAYERS, Analysis
-from skimreel.saliency.graph import Graph
 
 _SCRIPTS = ("edit.js", "timeline.js", "storyboard.js", "main.js")
 _MOST_CARDS = 300
@@ -26,13 +26,13 @@ _CARD_QUALITY = 65
 _GAZE_COLOUR = (255, 60, 40)
 
 
-def report_page(analysis: Analysis, video: Video, model: Model, folder: Path) -> bytes:
+def report_page(analysis: Analysis, video: Video, networks: Networks, folder: Path) -> bytes:
     """The page, for saving in a folder: it finds the video by the way from there."""
     saved = analysis.model_dump(mode="json", exclude={"curves"})
     data = {
         "analysis": saved,
         "curves": {layer: _packed(getattr(analysis.curves, layer)) for layer in LAYERS},
-        "cards": _cards(analysis, video, model),
+        "cards": _cards(analysis, video, networks),
         "step": float(analysis.source.cut_step),
         "videoUrl": _video_url(video.path, folder),
     }
@@ -64,15 +64,11 @@ def _video_url(video: Path, folder: Path) -> str:
     return quote(os.fsencode(Path(os.path.relpath(video, folder)).as_posix()))
 
 
-def _cards(analysis: Analysis, video: Video, model: Model) -> list[dict[str, Any]]:
-    graph, clip = Graph(model.visual_graph), model.manifest.clip
+def _cards(analysis: Analysis, video: Video, networks: Networks) -> list[dict[str, Any]]:
     best = sorted(analysis.keyframes, key=lambda keyframe: -keyframe.score)[:_MOST_CARDS]
     cards = []
-    for keyframe, picture in pictures(video, best, fitted(video, _CARD_SIDE)):
-        small, middle = (
-            np.asarray(picture.resize(size))[None] for size in (clip.size, clip.middle_size)
-        )
-        gaze = graph(clips=small[None].repeat(clip.frames, axis=1), middles=middle)["gaze"][0]
+    for keyframe, picture in pictures(video, best, fitted_size(video.displayed_size, _CARD_SIDE)):
+        gaze = networks.gaze_at(np.asarray(picture))
         overlay = Image.new("RGB", gaze.shape[::-1], _GAZE_COLOUR)
         overlay.putalpha(Image.fromarray((220 * gaze / gaze.max()).astype(np.uint8)))
         event = event_at(analysis, keyframe.time)

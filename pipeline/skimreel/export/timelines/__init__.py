@@ -1,1 +1,1 @@
-"""The reel as an edit, for video editors."""
+"""One file for each ending of `--timeline`, with `render(edit)`, which gives bytes."""

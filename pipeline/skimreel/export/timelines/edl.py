@@ -1,11 +1,11 @@
 """A CMX 3600 edit decision list."""
 
-from skimreel.export.timelines.edit import Edit
+from skimreel.export.editing.edit import Edit
 
 _LONGEST_TITLE = 70
 
 
-def edl(edit: Edit) -> bytes:
+def render(edit: Edit) -> bytes:
     timecode = edit.timecode
     tracks = {0: "V", 1: "B"}.get(edit.channels, "AA/V")
     lines = [

@@ -2,11 +2,11 @@
 
 from xml.etree.ElementTree import Element, SubElement
 
-from skimreel.export.timelines.edit import Edit
-from skimreel.export.timelines.xml import document
+from skimreel.export.editing.edit import Edit
+from skimreel.export.editing.xml import document
 
 
-def fcpxml(edit: Edit) -> bytes:
+def render(edit: Edit) -> bytes:
     timecode = edit.timecode
     counting = "DF" if timecode.drops_frames else "NDF"
 

@@ -1,9 +1,9 @@
 """OpenTimelineIO's own format."""
 
-from skimreel.export.timelines.edit import Edit
+from skimreel.export.editing.edit import Edit
 
 
-def otio(edit: Edit) -> bytes:
+def render(edit: Edit) -> bytes:
     from opentimelineio import core, opentime, schema
 
     timecode = edit.timecode

@@ -3,41 +3,76 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import chain, pairwise
+from typing import cast
 
 import numpy as np
 from av.video.frame import PictureType, VideoFrame
+from av.video.plane import VideoPlane
+from av.video.reformatter import VideoReformatter
 
+from skimreel.arrays import Pixels
 from skimreel.media.convert import Converter, deinterlaced, progressive
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
 from skimreel.media.reel.pieces import TIME_BASE, Edge, Piece, forward_runs
-from skimreel.media.video import Picture, Video
+from skimreel.media.reel.rendering import Rendering
+from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Picture, Video
+
+_Convert = Callable[[VideoFrame, float], VideoFrame]
 
 _KEY_FRAME_SPACING = 250
 _CLOSING_FRAMES = 4  # more than the encoder reorders
 
 
 def reel_frames(
-    video: Video,
-    pieces: list[Piece],
-    size: tuple[int, int],
-    edges: Callable[[Piece], list[Edge]],
-    fade_seconds: float,
+    pieces: list[Piece], rendering: Rendering, edges: Callable[[Piece], list[Edge]]
 ) -> Iterator[VideoFrame]:
     """The frames within each piece's edges. Each edge opens with a key frame."""
-    converter = Converter(video, size, "yuv420p")
-    with _CrossFade(video, converter, fade_seconds) as fade:
+    with _CrossFade(rendering.fade_seconds) as fade:
         for run in forward_runs(pieces):
-            with Demuxer(video) as demuxer:
+            convert = _converter(run[0].video, rendering)
+            with Demuxer(run[0].video) as demuxer:
                 reader = PictureReader(demuxer)
                 for piece in run:
                     for edge in edges(piece):
-                        pictures = deinterlaced(reader.between(edge.start, edge.end))
+                        if rendering.frame_rate:
+                            pictures = _at_each_step(reader, piece)
+                        else:
+                            pictures = deinterlaced(reader.between(edge.start, edge.end))
                         if piece is pieces[-1] and edge.end == piece.whole.end:
                             pictures = _closed_off(pictures, piece)
-                        for frame in _stamped(pictures, piece, edge, converter):
-                            yield fade.over(frame, piece)
+                        for frame in _stamped(pictures, piece, edge, convert):
+                            yield fade.over(frame, piece, convert)
                     fade.leave(piece)
+
+
+def _converter(video: Video, rendering: Rendering) -> _Convert:
+    size, retouch = rendering.size_for(video), rendering.retouch
+    if not retouch:
+        converter = Converter(video, size, "yuv420p", is_shared=bool(rendering.frame_rate))
+        return lambda frame, seconds: converter.frame(frame)
+    whole, scaler = Converter(video, Rendering().size_for(video), "yuv420p"), VideoReformatter()
+
+    def convert(frame: VideoFrame, seconds: float) -> VideoFrame:
+        frame = whole.frame(frame)
+        planes = retouch(list(map(_pixels_of, frame.planes)), seconds)
+        rows = np.concatenate([plane.ravel() for plane in planes]).reshape(-1, planes[0].shape[1])
+        retouched = VideoFrame.from_ndarray(rows, "yuv420p")
+        return scaler.reformat(retouched, *size, interpolation="BICUBIC", threads=1)
+
+    return convert
+
+
+def _pixels_of(plane: VideoPlane) -> Pixels:
+    return np.frombuffer(cast(bytes, plane), np.uint8).reshape(-1, plane.line_size)[
+        : plane.height, : plane.width
+    ]
+
+
+def _at_each_step(reader: PictureReader, piece: Piece) -> Iterator[Picture]:
+    for step in range(round((piece.end - piece.start) / piece.step)):
+        seconds = float(piece.start + step * piece.step)
+        yield Picture(seconds, progressive(reader.at(seconds + TIMESTAMP_TOLERANCE_SECONDS).frame))
 
 
 def _closed_off(pictures: Iterator[Picture], piece: Piece) -> Iterator[Picture]:
@@ -51,7 +86,7 @@ def _closed_off(pictures: Iterator[Picture], piece: Piece) -> Iterator[Picture]:
 
 
 def _stamped(
-    pictures: Iterator[Picture], piece: Piece, edge: Edge, converter: Converter
+    pictures: Iterator[Picture], piece: Piece, edge: Edge, convert: _Convert
 ) -> Iterator[VideoFrame]:
     ticks = edge.start_ticks
     for count, (picture, following) in enumerate(pairwise(chain(pictures, [None]))):
@@ -59,7 +94,7 @@ def _stamped(
         next_ticks = (
             max(piece.reel_ticks(following.seconds), ticks + 1) if following else edge.end_ticks
         )
-        frame = converter.frame(picture.frame)
+        frame = convert(picture.frame, max(picture.seconds, edge.start))
         frame.pts, frame.duration, frame.time_base = ticks, next_ticks - ticks, TIME_BASE
         is_key = not count or (following and not count % _KEY_FRAME_SPACING)
         frame.pict_type = PictureType.I if is_key else PictureType.NONE
@@ -73,10 +108,8 @@ class _CrossFade(ExitStack):
     Where the shot ends, its last picture is held: the next shot must not show through.
     """
 
-    def __init__(self, video: Video, converter: Converter, seconds: float) -> None:
+    def __init__(self, seconds: float) -> None:
         super().__init__()
-        self._video = video
-        self._converter = converter
         self._seconds = seconds
         self._outgoing: tuple[Piece, PictureReader] | None = None
 
@@ -87,19 +120,17 @@ class _CrossFade(ExitStack):
             self._outgoing = piece, self._outgoing[1]
         else:
             self.close()
-            self._outgoing = piece, PictureReader(self.enter_context(Demuxer(self._video)))
+            self._outgoing = piece, PictureReader(self.enter_context(Demuxer(piece.video)))
 
-    def over(self, frame: VideoFrame, piece: Piece) -> VideoFrame:
+    def over(self, frame: VideoFrame, piece: Piece, convert: _Convert) -> VideoFrame:
         elapsed = float((frame.pts or 0) * TIME_BASE - piece.reel_start + piece.step / 2)
         seconds = min(self._seconds, float(piece.end - piece.start) / 2)
         if not self._outgoing or elapsed >= seconds:
             return frame
         left, reader = self._outgoing
         picture = reader.at(min(left.end + elapsed, left.shot_end - left.step / 2))
-        outgoing, share = (
-            self._converter.pixels(progressive(picture.frame)),
-            np.float32(elapsed / seconds),
-        )
+        outgoing = convert(progressive(picture.frame), left.whole.end).to_ndarray()
+        share = np.float32(elapsed / seconds)
         mixed = (share * frame.to_ndarray() + (1 - share) * outgoing + 0.5).astype(np.uint8)
         blend = VideoFrame.from_ndarray(mixed, "yuv420p")
         blend.pts, blend.duration, blend.time_base = frame.pts, frame.duration, TIME_BASE

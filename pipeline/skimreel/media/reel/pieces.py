@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
+from skimreel.media.video import Video
 from skimreel.records import Analysis, Line
 from skimreel.times import first_frame_from
 
@@ -27,6 +28,7 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Piece:
+    video: Video
     start: Fraction
     end: Fraction
     reel_start: Fraction
@@ -53,7 +55,7 @@ class Piece:
         return round((self.reel_start + exact) / TIME_BASE)
 
 
-def lay_pieces(analysis: Analysis) -> list[Piece]:
+def lay_pieces(analysis: Analysis, video: Video) -> list[Piece]:
     """The summary's spans, each holding the frames whose times lie in it."""
     step = analysis.source.cut_step
     last_frame = max(round(analysis.source.duration / step) - 1, 0)
@@ -66,16 +68,24 @@ def lay_pieces(analysis: Analysis) -> list[Piece]:
         title = event.title if event and event.overlap(span) else ""
         reel_start = pieces[-1].reel_end if pieces else Fraction(0)
         pieces.append(
-            Piece(start, end, reel_start, step, next(shot_ends, 0), title or f"Highlight {number}")
+            Piece(
+                video,
+                start,
+                end,
+                reel_start,
+                step,
+                next(shot_ends, 0),
+                title or f"Highlight {number}",
+            )
         )
     return pieces
 
 
 def forward_runs(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
-    """Readers only go forward, so each piece that steps back in the source starts a new run."""
+    """Readers only go forward, so a piece that steps back, or to another video, starts a run."""
     run: list[Piece] = []
     for piece in pieces:
-        if run and piece.start < run[-1].end:
+        if run and (piece.start < run[-1].end or piece.video != run[-1].video):
             yield run
             run = []
         run.append(piece)

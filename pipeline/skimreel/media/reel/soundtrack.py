@@ -14,18 +14,18 @@ from skimreel.arrays import Floats
 from skimreel.media.demux import Demuxer
 from skimreel.media.reel.pieces import Piece, forward_runs
 from skimreel.media.sound import SoundFormat, SoundReader
-from skimreel.media.video import AudioTrack, Video
+from skimreel.media.video import AudioTrack
 
 _BITS_PER_CHANNEL = 64_000
 _DECLICK_SECONDS = 0.01
 
 
 def add_sound_stream(
-    container: OutputContainer, track: AudioTrack, *, is_webm: bool
+    container: OutputContainer, tracks: list[AudioTrack], *, is_webm: bool
 ) -> AudioStream:
-    target = SoundFormat(
-        44100 if track.sample_rate == 44100 and not is_webm else 48000, min(track.channels or 2, 2)
-    )
+    keeps_its_rate = not is_webm and all(track.sample_rate == 44100 for track in tracks)
+    channels = max(min(track.channels or 2, 2) for track in tracks)
+    target = SoundFormat(44100 if keeps_its_rate else 48000, channels)
     stream: AudioStream
     if is_webm:
         stream = container.add_stream("libopus", target.sample_rate)
@@ -37,11 +37,11 @@ def add_sound_stream(
 
 
 def sound_packets(
-    stream: AudioStream, video: Video, pieces: list[Piece], fade_seconds: float
+    stream: AudioStream, pieces: list[Piece], fade_seconds: float
 ) -> "Generator[list[av.Packet[Any]], None, None]":
     target = SoundFormat(stream.sample_rate, stream.channels)
     written = 0
-    for samples in _samples(video, pieces, target, fade_seconds):
+    for samples in _samples(pieces, target, fade_seconds):
         frame = av.AudioFrame.from_ndarray(samples.astype(np.float32), "fltp", target.layout)
         frame.sample_rate, frame.time_base = target.sample_rate, Fraction(1, target.sample_rate)
         frame.pts = written
@@ -50,17 +50,15 @@ def sound_packets(
     yield stream.encode(None)
 
 
-def _samples(
-    video: Video, pieces: list[Piece], target: SoundFormat, fade_seconds: float
-) -> Iterator[Floats]:
+def _samples(pieces: list[Piece], target: SoundFormat, fade_seconds: float) -> Iterator[Floats]:
     rate = target.sample_rate
     declick = _DECLICK_SECONDS * rate
     fading_out: Floats = np.zeros((target.channels, 0))
     for run in forward_runs(pieces):
         with ExitStack() as stack:
-            reader = SoundReader(stack.enter_context(Demuxer(video)), target)
+            reader = SoundReader(stack.enter_context(Demuxer(run[0].video)), target)
             if fade_seconds:
-                handles = SoundReader(stack.enter_context(Demuxer(video)), target)
+                handles = SoundReader(stack.enter_context(Demuxer(run[0].video)), target)
             for piece in run:
                 first = round(piece.start * rate)
                 # Rounding the reel's own clock, and not each length, keeps errors from adding up.

@@ -1,9 +1,9 @@
 """Putting a reel's picture, sound, subtitles and chapters into one file."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -17,15 +17,16 @@ from av.video.stream import VideoStream
 from skimreel.errors import SkimreelError
 from skimreel.machine import usable_cores
 from skimreel.media import h264
-from skimreel.media.convert import converted_colour
 from skimreel.media.hardware import GPU_ENCODER, gpu_encodes
 from skimreel.media.reel.captions import caption_packets
 from skimreel.media.reel.footage import reel_frames
 from skimreel.media.reel.pieces import TIME_BASE, Piece, retimed
 from skimreel.media.reel.planning import plan_splicing
+from skimreel.media.reel.rendering import Rendering
 from skimreel.media.reel.soundtrack import add_sound_stream, sound_packets
 from skimreel.media.reel.splicing import Splicing
 from skimreel.media.video import Video
+from skimreel.progress import Progress, unwatched
 from skimreel.records import Line
 from skimreel.threads import in_background
 
@@ -35,27 +36,15 @@ _VP9_CRF_PER_X264_CRF = 1.4
 _LIMITED_RANGE = 1
 
 
-@dataclass(frozen=True)
-class Rendering:
-    height: int | None = None
-    quality: int | None = None
-    fade_seconds: float = 0
-    may_copy: bool = True
-    may_use_gpu: bool = False
-
-    @property
-    def keeps_the_picture(self) -> bool:
-        return self.may_copy and not (self.height or self.quality or self.fade_seconds)
-
-
 def write_reel(
     path: Path,
-    video: Video,
     pieces: list[Piece],
     lines: list[Line],
     rendering: Rendering,
-    report_seconds: Callable[[float], None] = lambda seconds: None,
+    progress: Progress = unwatched,
 ) -> None:
+    video, seconds = pieces[0].video, float(pieces[-1].reel_end)
+    heard = [piece.video.audio for piece in pieces if piece.video.audio]
     format_name = REEL_FORMATS[path.suffix.lower()]
     is_webm, is_mp4 = format_name == "webm", format_name in ("mp4", "mov")
     splicing = plan_splicing(video, pieces) if rendering.keeps_the_picture and not is_webm else None
@@ -68,19 +57,19 @@ def write_reel(
             )
             stream = _add_picture_stream(container, video, rendering, splicing)
             tracks = [_picture_packets(stream, video, pieces, rendering, splicing)]
-            if video.audio:
-                sound = add_sound_stream(container, video.audio, is_webm=is_webm)
-                batches = sound_packets(sound, video, pieces, rendering.fade_seconds)
+            if heard:
+                sound = add_sound_stream(container, heard, is_webm=is_webm)
+                batches = sound_packets(sound, pieces, rendering.fade_seconds)
             tracks.append(iter(caption_packets(container, retimed(lines, pieces))))
             _add_chapters(container, pieces)
             container.start_encoding()
-            if video.audio:
+            if heard:
                 tracks.append(
                     chain.from_iterable(stack.enter_context(in_background(batches, ahead=16)))
                 )
             for packet in heapq.merge(*tracks, key=_decoding_seconds):
                 if packet.stream is stream:
-                    report_seconds(max(_decoding_seconds(packet), 0))
+                    progress("Rendering", max(_decoding_seconds(packet), 0), seconds)
                 container.mux(packet)
     except av.FFmpegError as error:
         if isinstance(error, OSError):
@@ -94,10 +83,7 @@ def _add_picture_stream(
     container: OutputContainer, video: Video, rendering: Rendering, splicing: Splicing | None
 ) -> VideoStream:
     quality = rendering.quality or _DEFAULT_QUALITY
-    scale = rendering.height / video.displayed_size[1] if rendering.height else 1
-    # 4:2:0 holds even sizes only.
-    width, height = (max(round(side * scale) // 2 * 2, 2) for side in video.displayed_size)
-    size = width, height
+    size, rate = rendering.size_for(video), rendering.frame_rate or video.frame_rate
     if container.format.name == "webm":
         crf = min(round(quality * _VP9_CRF_PER_X264_CRF), 63)
         options = {
@@ -107,19 +93,18 @@ def _add_picture_stream(
             "cpu-used": "6",
             "row-mt": "1",
         }
-        stream = container.add_stream("libvpx-vp9", video.frame_rate, options)
+        stream = container.add_stream("libvpx-vp9", rate, options)
     elif rendering.may_use_gpu and not splicing and gpu_encodes(size):
         options = {"rc": "vbr", "cq": str(quality), "b": "0", "forced-idr": "1"}
-        stream = cast(VideoStream, container.add_stream(GPU_ENCODER, video.frame_rate, options))
+        stream = cast(VideoStream, container.add_stream(GPU_ENCODER, rate, options))
     else:
         options = {"crf": str(quality), "preset": "veryfast", "forced-idr": "1"}
         options |= splicing.encoder_options if splicing else {}
-        stream = container.add_stream("libx264", video.frame_rate, options)
+        stream = container.add_stream("libx264", rate, options)
     codec = stream.codec_context
     codec.width, codec.height = size
     codec.pix_fmt, codec.color_range = "yuv420p", _LIMITED_RANGE
-    colour = converted_colour(video, is_resized=bool(rendering.height))
-    codec.colorspace, codec.color_primaries, codec.color_trc = astuple(colour)
+    codec.colorspace, codec.color_primaries, codec.color_trc = astuple(rendering.colour_for(video))
     codec.sample_aspect_ratio = Fraction(1)
     stream.time_base = codec.time_base = TIME_BASE
     codec.thread_type, codec.thread_count = "FRAME", min(usable_cores() * 3 // 2, 16)
@@ -135,7 +120,7 @@ def _picture_packets(
 ) -> "Iterator[av.Packet[Any]]":
     codec = stream.codec_context
     edges = splicing.edges if splicing else lambda piece: [piece.whole]
-    frames = reel_frames(video, pieces, (codec.width, codec.height), edges, rendering.fade_seconds)
+    frames = reel_frames(pieces, rendering, edges)
     packets = _encoded(stream, frames)
     if not splicing:
         return packets

@@ -56,7 +56,7 @@ class Mixer:
         sources: list[tuple[list[Path], Role, float]] = [
             (_files(data, source.files), source.role, source.weight) for source in recipe.sources
         ]
-        sources.append((_open_esc50_clips(data / "esc50"), "effect", recipe.esc50_weight))
+        sources.append((open_esc50_clips(data / "esc50"), "effect", recipe.esc50_weight))
         for paths, role, weight in sources:
             for path in paths:
                 samples = np.trim_zeros(read_recording(path, SAMPLE_RATE))
@@ -154,7 +154,7 @@ def _origin(path: Path) -> str:
     return parts[1] if path.suffix == ".wav" and len(parts) > 1 else parts[0]
 
 
-def _open_esc50_clips(folder: Path) -> list[Path]:
+def open_esc50_clips(folder: Path) -> list[Path]:
     with (folder / "esc50_licences.csv").open(encoding="utf-8", newline="") as file:
         return [
             folder / "audio" / row["filename"]

@@ -8,43 +8,70 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 
+from skimreel.arrays import Flags, Floats
+from skimreel.evaluation.datasets import esc50
 from skimreel.model import LabelClass
-from skimreel.training.audio.mixtures import Mixer
+from skimreel.saliency.tags import one_effect_each
+from skimreel.training.audio.mixtures import Mixer, open_esc50_clips
 from skimreel.training.audio.network import EMBEDDING_SIZE, STEPS_PER_PATCH, AudioNetwork, LogMel
 from skimreel.training.audio.teacher import Yamnet, class_names
 from skimreel.training.calibration import reliable_threshold
-from skimreel.training.examples import Batch, Columns, stored
-from skimreel.training.loop import fit, on_held_out
+from skimreel.training.examples import Columns, stored, work_name
+from skimreel.training.loop import Batch, Task, fit, on_held_out
 from skimreel.training.recipe import AudioRecipe, Recipe
 
 _TEACHER_EMBEDDING_SIZE = 1024
 _TEACHER_AGREES_FROM = 0.2
 _SUDDEN_SALIENCY = 0.75
 _LOWEST_THRESHOLD = 0.45
+_AUDIBLE_LEVEL = 0.001
 _BATCH = 100
 
 
 def train_audio(recipe: Recipe, data: Path, work: Path) -> tuple[AudioNetwork, list[LabelClass]]:
     torch.manual_seed(recipe.seed)
-    columns = stored(work / "sounds", recipe.audio.examples, lambda: _examples(recipe, data))
-    student = _Student(recipe.audio, class_names(data / "yamnet"))
-    fit(student, student.losses, columns, recipe.audio.schedule, work / "audio.pt")
+    audio = recipe.audio
+    name = work_name("sounds", recipe.seed, audio.examples, audio.esc50_weight, audio.sources)
+    columns = stored(work / name, lambda: _examples(recipe, data))
+    student = _Student(audio, class_names(data / "yamnet"))
+    task, name = (
+        Task.of(columns, student.losses),
+        work_name("audio", name, audio.schedule, audio.classes),
+    )
+    fit(student, [task], audio.schedule, work / f"{name}.pt", seed=recipe.seed)
 
-    held_out = on_held_out(student, student.scores_and_targets, columns)
-    scores, is_right = held_out["scores"].numpy(), held_out["targets"] > _TEACHER_AGREES_FROM
+    held_out = on_held_out(student, student.scores_and_targets, task)
+    by_teacher = held_out["scores"].numpy(), (held_out["targets"] > _TEACHER_AGREES_FROM).numpy()
+    by_people = _on_esc50(student.network, list(audio.classes), data)
+    scores, is_right = (np.concatenate(pair) for pair in zip(by_teacher, by_people, strict=True))
+    scores = one_effect_each(scores, list(audio.classes))
     return student.network, [
         LabelClass(
             name=name,
             group=sound.group,
             threshold=reliable_threshold(
                 scores[:, place],
-                is_right[:, place].numpy(),
-                recipe.audio.label_precision,
+                is_right[:, place],
+                audio.label_precision,
                 lowest=_LOWEST_THRESHOLD,
             ),
         )
-        for place, (name, sound) in enumerate(recipe.audio.classes.items())
+        for place, (name, sound) in enumerate(audio.classes.items())
     ]
+
+
+@torch.no_grad()
+def _on_esc50(network: AudioNetwork, names: list[str], data: Path) -> tuple[Floats, Flags]:
+    """The scores of each audible second, and whether people's label bears each class out."""
+    usable, scores, is_right = set(open_esc50_clips(data / "esc50")), [], []
+    for clip in esc50.read(data / "esc50"):
+        if clip.path in usable:
+            seconds = torch.from_numpy(clip.seconds())
+            seconds = seconds[seconds.std(1) > _AUDIBLE_LEVEL]
+            for row in network(seconds)["sounds"].numpy() if len(seconds) else ():
+                scores.append(row)
+                is_right.append([esc50.is_right(name, clip.category) for name in names])
+    return np.array(scores), np.array(is_right)
 
 
 def _examples(recipe: Recipe, data: Path) -> Iterator[Columns]:

@@ -9,17 +9,18 @@ from scipy.ndimage import gaussian_filter
 from torch.nn import functional
 
 from skimreel.arrays import Floats, Pixels
+from skimreel.evaluation.fixations import density
 from skimreel.model import ClipFormat
 from skimreel.saliency.motion import motion_level, pixel_changes
 from skimreel.training.visual.cards import Lettering
 from skimreel.training.visual.corpora import Take
 from skimreel.training.visual.grading import as_in_a_film
 from skimreel.training.visual.network import GAZE_SIZE
-from skimreel.training.visual.teacher import PICTURE_SIZE
+from skimreel.xclip.encoders import PICTURE_SIZE
 
 _CLIP = ClipFormat()
 _MIDDLE = _CLIP.frames // 2
-_GAZE_BLUR = 0.03  # of the picture's width: about one degree of visual angle
+_PICTURE_ASPECT = 1.5
 _FEWEST_FIXATIONS = 8
 
 
@@ -155,8 +156,6 @@ class Camera:
 
 
 def _density(fixations: Floats) -> Floats:
-    counts = np.histogramdd(fixations[:, ::-1], GAZE_SIZE[::-1], [(0, 1), (0, 1)])[0]
-    if counts.sum() < _FEWEST_FIXATIONS:
-        return np.zeros_like(counts)
-    density = gaussian_filter(counts, _GAZE_BLUR * GAZE_SIZE[0] * np.array([0.85, 1]))
-    return np.asarray(density / density.max())
+    inside = fixations[((fixations >= 0) & (fixations < 1)).all(axis=1)]
+    gaze = density(inside, GAZE_SIZE[::-1], _PICTURE_ASPECT)
+    return gaze / gaze.max() if len(inside) >= _FEWEST_FIXATIONS else 0 * gaze

@@ -6,20 +6,18 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
-import h5py
 import numpy as np
 from PIL import Image
-from scipy.io import loadmat
 
 from skimreel.arrays import Floats, Pixels
-from skimreel.media.convert import Converter
-from skimreel.media.demux import Demuxer
-from skimreel.media.pictures import PictureReader
-from skimreel.media.probe import probe
+from skimreel.evaluation.datasets import hevc33, osie, tvsum
+from skimreel.evaluation.labelled import found
+from skimreel.evaluation.options import EvaluationSettings
+from skimreel.media.probe import probe, scan_length
+from skimreel.media.windows import read_windows
 from skimreel.model import ClipFormat
 
 _OPEN_COCO_LICENCES = {4, 5, 7, 8}
-_OSIE_TRAINING_PICTURES = 500
 _FOOTAGE_SIZE = (400, 224)
 _GAZE_WINDOW_SECONDS = 0.25
 
@@ -34,58 +32,47 @@ class Take:
     concept: str | None = None  # known for certain
 
 
-def photo_takes(data: Path, count: int) -> Iterator[Take]:
+def open_photos(data: Path) -> tuple[list[Path], list[Path]]:
+    """Those of people, and the others."""
     folder = data / "photos"
     listed = json.loads((folder / "captions_val2017.json").read_bytes())["images"]
     allowed = {photo["file_name"] for photo in listed if photo["license"] in _OPEN_COCO_LICENCES}
     people = sorted(path for path in (folder / "coco").iterdir() if path.name in allowed)
-    paths = [*people, *sorted((folder / "flickr/images").iterdir()), *people]
-    for path in islice(cycle(paths), count):
-        yield Take(path.name, _still(path))
+    return people, sorted((folder / "flickr/images").iterdir())
+
+
+def photo_takes(data: Path, count: int) -> Iterator[Take]:
+    people, others = open_photos(data)
+    for path in islice(cycle([*people, *others, *people]), count):
+        yield still_take(path)
+
+
+def still_take(path: Path) -> Take:
+    return Take(path.name, _still(path))
 
 
 def osie_takes(data: Path, count: int) -> Iterator[Take]:
-    folder = data / "osie"
-    records = loadmat(folder / "eye/fixations.mat", simplify_cells=True)["fixations"]
-    for record in islice(cycle(records[:_OSIE_TRAINING_PICTURES]), count):
-        x, y = (np.hstack([s[axis] for s in record["subjects"]]) for axis in ("fix_x", "fix_y"))
-        fixations = (np.stack([x, y], axis=1) - 0.5) / (800, 600)
-        yield Take(record["img"], _still(folder / "stimuli" / record["img"]), fixations)
+    for photo in islice(cycle(osie.read(data / "osie", "dev")), count):
+        yield Take(photo.path.name, _still(photo.path), photo.fixations.points)
 
 
 def tvsum_takes(data: Path, count: int) -> Iterator[Take]:
-    """Pictures of the 1st, 3rd, ... video of the label file. The labels are not read."""
-    with h5py.File(data / "tvsum/matlab/ydata-tvsum50.mat") as file:
-        names = [_text(file, reference) for reference in file["tvsum50/video"][::2, 0]]
-    for name, share in zip(names, _shares(count, len(names)), strict=True):
-        for _, frames in _clips(data / "tvsum/video" / f"{name}.mp4", share):
-            yield Take(name, frames)
+    """Pictures only: the ratings are not used."""
+    videos = found(tvsum.read(data / "tvsum", EvaluationSettings(part="dev")))
+    for (video, path), share in zip(videos, _shares(count, len(videos)), strict=True):
+        for _, frames in _clips(path, share):
+            yield Take(video.name, frames)
 
 
 def hevc33_takes(data: Path, count: int) -> Iterator[Take]:
-    with h5py.File(data / "hevc33/video_database.mat") as file:
-        database = file["video_database"]
-        names = [_text(file, reference) for reference in database["video_names_list"][0]]
-        names = [Path(name).stem for name in names]
-        sizes = database["videos_info/size"][:].T
-        _, videos, onsets_ms, lengths_ms, x, y = database["fixdata"][:]
-    paths = sorted((data / "hevc33/videos").iterdir())
-    del paths[::3]
-    for path, share in zip(paths, _shares(count, len(paths)), strict=True):
-        place = names.index(path.stem.replace(" ", ""))
-        for seconds, frames in _clips(path, share):
-            has_begun = onsets_ms / 1000 < seconds + _GAZE_WINDOW_SECONDS
-            has_ended = (onsets_ms + lengths_ms) / 1000 < seconds - _GAZE_WINDOW_SECONDS
-            now = (videos == place + 1) & has_begun & ~has_ended & np.isfinite(x + y)
-            yield Take(path.name, frames, np.stack([x[now], y[now]], axis=1) / sizes[place])
+    clips = hevc33.read(data / "hevc33", "dev")
+    for clip, share in zip(clips, _shares(count, len(clips)), strict=True):
+        for seconds, frames in _clips(clip.path, share):
+            yield Take(clip.path.name, frames, clip.at(seconds, _GAZE_WINDOW_SECONDS).points)
 
 
 def _shares(count: int, parts: int) -> list[int]:
     return [len(share) for share in np.array_split(np.arange(count), parts)]
-
-
-def _text(file: h5py.File, reference: h5py.Reference) -> str:
-    return "".join(map(chr, file[reference][:].ravel()))
 
 
 def _still(path: Path) -> Pixels:
@@ -97,13 +84,7 @@ def _still(path: Path) -> Pixels:
 def _clips(path: Path, count: int) -> Iterator[tuple[float, Pixels]]:
     """Clips spread evenly through a video, each with the time of its middle frame."""
     video, clip = probe(path), ClipFormat()
-    converter = Converter(video, _FOOTAGE_SIZE, scaler="area")
-    with Demuxer(video) as demuxer:
-        pictures = PictureReader(demuxer).between(0, np.inf)
-        times, frames = zip(
-            *((p.seconds, converter.pixels(p.frame)) for p in pictures), strict=True
-        )
-    offsets = (np.arange(clip.frames) - clip.frames // 2) / clip.frame_rate
-    for middle in np.linspace(0.5, times[-1] - 0.5, count):
-        showing = np.searchsorted(times, np.maximum(middle + offsets, 0), side="right") - 1
-        yield middle, np.stack([frames[index] for index in showing])
+    times = np.linspace(0.5, scan_length(video) - 0.5, count)
+    ticks = np.round(times * clip.frame_rate).astype(int).tolist()
+    windows = read_windows(video, ticks, clip.frames, clip.frame_rate, _FOOTAGE_SIZE)
+    return zip((tick / clip.frame_rate for tick in ticks), windows, strict=True)

@@ -7,6 +7,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+DETAIL_CHANNELS = 24
 FEATURE_CHANNELS = {"stride_8": 40, "stride_16": 112, "stride_32": 960, "pooled": 1280}
 
 # Each block: kernel, hidden channels, output channels, squeezed channels, stride, hard swish.
@@ -100,11 +101,14 @@ class MobileNet(nn.Module):
         weights = load_file(hf_hub_download(hub_name, "model.safetensors"))
         self.load_state_dict({k: v for k, v in weights.items() if not k.startswith("classifier")})
 
-    def forward(self, pictures: Tensor) -> dict[str, Tensor]:
-        """Features of normalised pictures, by (batch, channel, row, column)."""
+    def pyramid(self, pictures: Tensor) -> list[Tensor]:
+        """Features of normalised pictures at strides 32, 16, 8 and 4."""
         stages = [nn.functional.hardswish(self.bn1(self.conv_stem(pictures)))]
         for stage in self.blocks:
             stages.append(stage(stages[-1]))
-        pooled = nn.functional.hardswish(self.conv_head(stages[-1].mean((2, 3), keepdim=True)))
-        features = stages[3], stages[5], stages[7], pooled.flatten(1)
-        return dict(zip(FEATURE_CHANNELS, features, strict=True))
+        return [stages[7], stages[5], stages[3], stages[2]]
+
+    def forward(self, pictures: Tensor) -> dict[str, Tensor]:
+        coarse, middle, fine, _ = self.pyramid(pictures)
+        pooled = nn.functional.hardswish(self.conv_head(coarse.mean((2, 3), keepdim=True)))
+        return dict(zip(FEATURE_CHANNELS, (fine, middle, coarse, pooled.flatten(1)), strict=True))

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from skimreel.training.decoder import FusionDecoder, as_density
 from skimreel.training.visual.mobilenet import FEATURE_CHANNELS, MobileNet
 
 EMBEDDING_SIZE = 64
@@ -13,6 +14,7 @@ _IMAGENET_MEAN = (0.485, 0.456, 0.406)
 _IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 _MOTION_CHANNELS = (24, 48, 64)
 _JOINT_SIZE = 512
+_GAZE_LEVELS = ("stride_32", "stride_16", "stride_8")
 
 
 def normalised(pictures: Tensor) -> Tensor:
@@ -66,42 +68,14 @@ class _MotionPathway(nn.Module):
         return stages
 
 
-class _GazeHead(nn.Module):
-    """Adds up both pathways from coarse to fine."""
-
-    def __init__(self, width: int = 32) -> None:
-        super().__init__()
-        appearance = [FEATURE_CHANNELS[name] for name in ("stride_32", "stride_16", "stride_8")]
-        self.laterals = nn.ModuleList(
-            nn.Sequential(
-                nn.Dropout2d(0.15), nn.Conv2d(seen + moved, width, 1), nn.BatchNorm2d(width)
-            )
-            for seen, moved in zip(appearance, reversed(_MOTION_CHANNELS), strict=True)
-        )
-        self.mixers = nn.ModuleList(
-            nn.Sequential(nn.ReLU(), nn.Conv2d(width, outputs, 3, padding=1))
-            for outputs in (width, width, 4)
-        )
-        self.prior = nn.Parameter(torch.zeros(1, 1, 4, 7))
-
-    def forward(self, appearance: list[Tensor], motion: list[Tensor]) -> Tensor:
-        levels = [
-            lateral(torch.cat([seen, moved[:, :, 3:5].mean(2)], 1))
-            for lateral, seen, moved in zip(self.laterals, appearance, motion, strict=True)
-        ]
-        joined = self.mixers[0](levels[0])
-        for mixer, level in zip(self.mixers[1:], levels[1:], strict=True):
-            joined = mixer(level + functional.interpolate(joined, scale_factor=2, mode="bilinear"))
-        prior = functional.interpolate(self.prior, GAZE_SIZE[::-1], mode="bilinear")
-        return (functional.pixel_shuffle(joined, 2) + 4 * prior)[:, 0]
-
-
 class VisualNetwork(nn.Module):
     def __init__(self, concepts: int) -> None:
         super().__init__()
         self.appearance = MobileNet().requires_grad_(False)
         self.motion = _MotionPathway()
-        self.gaze = _GazeHead()
+        looks = [FEATURE_CHANNELS[name] for name in _GAZE_LEVELS]
+        channels = [a + b for a, b in zip(looks, reversed(_MOTION_CHANNELS), strict=True)]
+        self.gaze = FusionDecoder(channels, 32, "sum", has_prior=True)
         moved = 2 * _MOTION_CHANNELS[-1]
         joined = FEATURE_CHANNELS["pooled"] + FEATURE_CHANNELS["stride_32"] + moved
         self.join = nn.Sequential(
@@ -119,10 +93,14 @@ class VisualNetwork(nn.Module):
     def logits(self, clips: Tensor, appearance: dict[str, Tensor]) -> dict[str, Tensor]:
         motion = self.motion(clips)
         steps = torch.cat([motion[-1].mean((3, 4)), motion[-1].amax((3, 4))], 1).transpose(1, 2)
-        seen = [appearance[name] for name in ("stride_32", "stride_16", "stride_8")]
+        seen = [appearance[name] for name in _GAZE_LEVELS]
         joint = self.join(torch.cat([appearance["pooled"], seen[0].mean((2, 3)), steps.mean(1)], 1))
+        levels = [
+            torch.cat([looks, moved[:, :, 3:5].mean(2)], 1)
+            for looks, moved in zip(seen, reversed(motion), strict=True)
+        ]
         return {
-            "gaze": self.gaze(seen, motion[::-1]),
+            "gaze": self.gaze(levels),
             "concepts": self.concepts(joint),
             "importance": self.importance(joint)[:, 0],
             "action": self.action(steps)[..., 0],
@@ -130,11 +108,13 @@ class VisualNetwork(nn.Module):
         }
 
     def forward(self, clips: Tensor, middles: Tensor) -> dict[str, Tensor]:
-        logits = self.logits(clips, self.appearance(normalised(middles)))
+        appearance = self.appearance(normalised(middles))
+        logits = self.logits(clips, appearance)
         return {
-            "gaze": logits["gaze"].flatten(1).softmax(1).reshape(logits["gaze"].shape),
+            "gaze": as_density(logits["gaze"]),
             "concepts": logits["concepts"].softmax(1)[:, :-1],  # the last class is "none of these"
             "importance": logits["importance"].sigmoid(),
             "action": logits["action"].sigmoid(),
             "embedding": logits["embedding"],
+            "features": appearance["pooled"],
         }

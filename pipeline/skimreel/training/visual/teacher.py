@@ -5,8 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from skimreel.training.visual.network import normalised
-
-PICTURE_SIZE = (224, 224)
+from skimreel.xclip.encoders import PROMPT
 
 
 class XClip:
@@ -28,7 +27,7 @@ class XClip:
 
     @torch.no_grad()
     def embed_texts(self, texts: list[str]) -> Tensor:
-        prompts = [f"a video of {text}" for text in texts]
+        prompts = [PROMPT.format(text) for text in texts]
         tokens = self._tokenizer(prompts, padding=True, return_tensors="pt")
         read = self._model.text_model(**tokens)
         return functional.normalize(self._model.text_projection(read.pooler_output))

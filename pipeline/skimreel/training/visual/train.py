@@ -11,8 +11,9 @@ from torch.nn import functional
 
 from skimreel.model import LabelClass
 from skimreel.training.calibration import reliable_threshold
-from skimreel.training.examples import Batch, Columns, is_held_out, stored
-from skimreel.training.loop import fit, on_held_out
+from skimreel.training.decoder import gaze_loss
+from skimreel.training.examples import Columns, is_held_out, stacked, stored, work_name
+from skimreel.training.loop import Batch, Task, fit, on_held_out
 from skimreel.training.recipe import Recipe, VisualRecipe
 from skimreel.training.visual import corpora
 from skimreel.training.visual.camera import Camera
@@ -20,9 +21,9 @@ from skimreel.training.visual.cards import Lettering, card_takes
 from skimreel.training.visual.mobilenet import FEATURE_CHANNELS, MobileNet
 from skimreel.training.visual.network import EMBEDDING_SIZE, VisualNetwork, normalised
 from skimreel.training.visual.teacher import XClip
+from skimreel.xclip import prompts
 
 _BATCH = 32
-_CONCEPT_SHARPNESS = 100  # X-CLIP's own scale from cosines to logits
 _IMPORTANCE_SHARPNESS = 40
 _TEACHER_CHOICES = 3
 _TEACHER_AGREES_FROM = 0.05
@@ -36,9 +37,9 @@ def train_visual(recipe: Recipe, data: Path, work: Path) -> tuple[VisualNetwork,
     network = VisualNetwork(len(visual.concepts) + 1)
     network.appearance.load_pretrained(visual.backbone)
     teacher = XClip(visual.teacher)
+    makings = recipe.seed, visual.backbone, visual.teacher, visual.examples, list(visual.concepts)
     columns = stored(
-        work / "clips",
-        sum(visual.examples.values()),
+        work / work_name("clips", makings),
         lambda: _examples(recipe, data, network.appearance.eval(), teacher),
     )
     columns = {**columns, **_teacher_targets(visual, columns, teacher)}
@@ -46,9 +47,11 @@ def train_visual(recipe: Recipe, data: Path, work: Path) -> tuple[VisualNetwork,
     def logits(batch: Batch) -> Batch:
         return network.logits(batch["clip"], {name: batch[name] for name in FEATURE_CHANNELS})
 
-    fit(network, lambda b: _losses(logits(b), b), columns, visual.schedule, work / "visual.pt")
+    task = Task.of(columns, lambda batch: _losses(logits(batch), batch))
+    name = work_name("visual", recipe.seed, visual.model_dump(exclude={"label_precision"}))
+    fit(network, [task], visual.schedule, work / f"{name}.pt", seed=recipe.seed)
 
-    scores = on_held_out(network, logits, columns)["concepts"].softmax(1).numpy()
+    scores = on_held_out(network, logits, task)["concepts"].softmax(1).numpy()
     judged = columns["concepts"][columns["held_out"]]
     # A picture shows several things at once, and the teacher splits its vote among them.
     runner_up = np.sort(judged, axis=1)[:, -_TEACHER_CHOICES, None]
@@ -77,8 +80,7 @@ def _examples(recipe: Recipe, data: Path, backbone: MobileNet, teacher: XClip) -
         corpora.photo_takes(data, counts["photos"]),
     )
     while batch := list(islice(takes, _BATCH)):
-        examples = [vars(camera.film(take)) for take in batch]
-        filmed = {name: np.stack([example[name] for example in examples]) for name in examples[0]}
+        filmed = stacked(vars(camera.film(take)) for take in batch)
         with torch.no_grad():
             features = backbone(normalised(torch.from_numpy(filmed["middle"])))
         known = [concepts.index(take.concept) if take.concept else _UNKNOWN for take in batch]
@@ -92,31 +94,30 @@ def _examples(recipe: Recipe, data: Path, backbone: MobileNet, teacher: XClip) -
 
 
 def _teacher_targets(recipe: VisualRecipe, columns: Columns, teacher: XClip) -> Columns:
-    pictures = torch.from_numpy(columns["teacher"].astype(np.float32))
-
-    def fit_to(prompts: list[str], sharpness: float) -> Tensor:
-        likeness = pictures @ teacher.embed_texts(prompts).T
-        return (sharpness * likeness).logsumexp(1)
-
-    groups = [*recipe.concepts.values(), recipe.other_prompts]
-    concepts = torch.stack([fit_to(group, _CONCEPT_SHARPNESS) for group in groups], 1).softmax(1)
-    eventful, dull = (
-        fit_to(prompts, _IMPORTANCE_SHARPNESS) - np.log(len(prompts))
-        for prompts in (recipe.eventful_prompts, recipe.dull_prompts)
+    pictures = columns["teacher"].astype(np.float32)
+    eventful, dull, *groups = (
+        teacher.embed_texts(texts).numpy()
+        for texts in (
+            recipe.eventful_prompts,
+            recipe.dull_prompts,
+            *recipe.concepts.values(),
+            recipe.other_prompts,
+        )
     )
-    importance = (eventful - dull).sigmoid()
-
-    known = torch.tensor(columns["known_concept"])
-    is_card = known != _UNKNOWN
-    concepts[is_card] = functional.one_hot(known[is_card], len(groups)).float()
+    concepts, importance = (
+        prompts.shares(pictures, groups),
+        prompts.shares(pictures, (eventful, dull), _IMPORTANCE_SHARPNESS)[:, 0],
+    )
+    is_card = columns["known_concept"] != _UNKNOWN
+    concepts[is_card] = np.eye(len(groups))[columns["known_concept"][is_card]]
     importance[is_card] *= 0.2
 
     centred = pictures - pictures.mean(0)
-    embedding = centred @ torch.linalg.eigh(centred.T @ centred)[1][:, -EMBEDDING_SIZE:]
+    embedding = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -EMBEDDING_SIZE:]
     return {
-        "concepts": concepts.numpy(),
-        "importance": importance.numpy(),
-        "embedding": (embedding / embedding.std()).numpy(),
+        "concepts": concepts,
+        "importance": importance,
+        "embedding": embedding / embedding.std(),
     }
 
 
@@ -125,19 +126,9 @@ def _losses(logits: Batch, batch: Batch) -> dict[str, Tensor]:
     action_errors = (logits["action"].sigmoid() - batch["action"].nan_to_num()).abs() * is_known
     importance_error = functional.mse_loss(logits["importance"].sigmoid(), batch["importance"])
     return {
-        "gaze": _gaze_loss(logits["gaze"].float().flatten(1), batch["gaze"].flatten(1)),
+        "gaze": gaze_loss(logits["gaze"], batch["gaze"]),
         "concepts": functional.cross_entropy(logits["concepts"], batch["concepts"]) / 2,
         "importance": 20 * importance_error,
         "action": 5 * action_errors.sum() / is_known.sum().clamp(min=1),
         "embedding": 2 * functional.mse_loss(logits["embedding"], batch["embedding"]),
     }
-
-
-def _gaze_loss(logits: Tensor, densities: Tensor) -> Tensor:
-    """Kullback-Leibler divergence plus one minus correlation, where there are fixations."""
-    has_gaze = densities.sum(1) > 0
-    logits, target = logits[has_gaze], functional.normalize(densities[has_gaze], p=1)
-    divergence = functional.kl_div(logits.log_softmax(1), target, reduction="none").sum(1)
-    uniform = 1 / logits.shape[1]
-    correlation = functional.cosine_similarity(logits.softmax(1) - uniform, target - uniform)
-    return (divergence + 1 - correlation).sum() / has_gaze.sum().clamp(min=1)

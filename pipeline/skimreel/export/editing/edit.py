@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from skimreel.export.editing.timecode import Timecode
 from skimreel.export.text import describe, one_line
-from skimreel.export.timelines.timecode import Timecode
 from skimreel.media.reel.pieces import lay_pieces
 from skimreel.media.video import Video
 from skimreel.records import Analysis
@@ -52,7 +52,7 @@ def make_edit(analysis: Analysis, video: Video) -> Edit:
         for e in analysis.events
     ]
     clips, record_start = [], 0
-    for piece in lay_pieces(analysis):
+    for piece in lay_pieces(analysis, video):
         start = round(piece.start * rate)
         end = max(round(piece.end * rate), start + 1)
         markers = [

@@ -1,9 +1,8 @@
-"""Events as chapters of the source video."""
+"""Events as chapters for a YouTube description."""
 
-import html
+from pathlib import Path
 
 from skimreel.export.text import describe
-from skimreel.media.subtitles import OWN_CHAPTERS_HEADER
 from skimreel.records import Analysis
 from skimreel.times import clock
 
@@ -12,15 +11,7 @@ _YOUTUBE_FEWEST = 3
 _YOUTUBE_SHORTEST_SECONDS = 10
 
 
-def webvtt_chapters(analysis: Analysis) -> bytes:
-    cues = [f"{OWN_CHAPTERS_HEADER}\n"]
-    for number, event in enumerate(analysis.events, 1):
-        start, end = (clock(t, decimals=3, always_hours=True) for t in (event.start, event.end))
-        cues.append(f"{number}\n{start} --> {end}\n{html.escape(describe(event), quote=False)}\n")
-    return "\n".join(cues).encode()
-
-
-def youtube_chapters(analysis: Analysis) -> bytes:
+def render(analysis: Analysis, video: Path) -> bytes:
     """The best events that lie far enough apart, with plain parts added if they are too few."""
     end = int(analysis.source.duration)
     chapters = {0: "Start"}

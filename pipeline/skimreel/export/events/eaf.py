@@ -1,6 +1,7 @@
 """An ELAN annotation file, with a tier for each layer."""
 
 import mimetypes
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from skimreel.export.text import describe, one_line
 from skimreel.records import LAYERS, Analysis, Span
 
 
-def write_elan(path: Path, analysis: Analysis, video: Path) -> None:
+def render(analysis: Analysis, video: Path) -> bytes:
     import pympi
 
     document = pympi.Elan.Eaf(author="skimreel")
@@ -32,4 +33,6 @@ def write_elan(path: Path, analysis: Analysis, video: Path) -> None:
     for name in ("summary", "scenes", "shots"):
         add_tier(name, ((span, str(n)) for n, span in enumerate(getattr(analysis, name), 1)))
     add_tier("subtitles", ((line, line.text) for line in analysis.subtitles))
-    document.to_file(str(path))
+    with tempfile.TemporaryDirectory() as folder:  # pympi writes only to a named file
+        document.to_file(str(path := Path(folder, "events.eaf")))
+        return path.read_bytes()

@@ -1,0 +1,1 @@
+"""Many videos, on one machine or many, and finding events among them."""

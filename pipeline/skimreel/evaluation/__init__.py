@@ -1,0 +1,1 @@
+"""Scoring curves, maps and labels against people's."""

@@ -1,0 +1,1 @@
+"""One file for each corpus: how to read it, and its protocol, as `evaluate`."""

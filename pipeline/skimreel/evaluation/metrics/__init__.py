@@ -1,0 +1,1 @@
+"""Plain functions of arrays. The reference comes first."""

@@ -1,0 +1,1 @@
+"""The reel as an edit: what the timeline formats share."""

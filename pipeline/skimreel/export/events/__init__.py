@@ -1,0 +1,1 @@
+"""One file for each ending of `--events`, with `render(analysis, video)`, which gives bytes."""

@@ -1,0 +1,10 @@
+"""The plot of the curves, as PNG."""
+
+from pathlib import Path
+
+from skimreel.export.plot import plot
+from skimreel.records import Analysis
+
+
+def render(analysis: Analysis, video: Path) -> bytes:
+    return plot(analysis, "png")

@@ -1,0 +1,49 @@
+"""Reading a still picture as a viewer sees it."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from skimreel.arrays import Pixels
+from skimreel.errors import SkimreelError, naming
+from skimreel.limits import MAX_PHOTO_PIXELS
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff")
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
+
+
+def read_photo(path: Path) -> Pixels:
+    """Upright RGB. What is transparent becomes black or white, whichever the rest is unlike."""
+    try:
+        with (
+            naming(path),
+            warnings.catch_warnings(action="ignore"),  # of its size, and of faulty metadata
+            Image.open(path, formats=_FORMATS) as stored,
+        ):
+            if stored.width * stored.height > MAX_PHOTO_PIXELS:
+                raise Image.DecompressionBombError
+            photo = ImageOps.exif_transpose(stored)
+    except Image.DecompressionBombError as error:
+        limit = f"{MAX_PHOTO_PIXELS // 10**6} megapixels"
+        raise SkimreelError(f"{path}: it is past the limit of {limit}") from error
+    except (SkimreelError, SyntaxError, ValueError) as error:
+        if isinstance(error, SkimreelError) and not isinstance(
+            error.__cause__, UnidentifiedImageError
+        ):
+            raise
+        raise SkimreelError(
+            f"{path}: this is no picture in a known format, or it is damaged"
+        ) from error
+    if photo.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them
+        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+    if photo.has_transparency_data:
+        photo = photo.convert("RGBA")
+        grey, alpha = np.asarray(photo.resize((64, 64)).convert("LA"), float).T
+        is_light = (grey * alpha).sum() > 200 * alpha.sum()
+        photo = Image.alpha_composite(
+            Image.new("RGBA", photo.size, "black" if is_light else "white"), photo
+        )
+    return np.asarray(photo.convert("RGB"))

@@ -1,0 +1,1 @@
+"""The published networks, and training them on labelled corpora."""

@@ -1,0 +1,1 @@
+"""The networks that tell where to look: gaze, and salient objects."""

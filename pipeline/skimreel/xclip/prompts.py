@@ -1,0 +1,50 @@
+"""What a picture's likeness to groups of prompts says about it."""
+
+import zipfile
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from skimreel.arrays import Floats, logistic
+from skimreel.xclip.files import BUNDLE
+
+MATCHING_MARGIN = 0.06
+
+_CONCEPT_SHARPNESS = 100  # X-CLIP's own scale from cosines to logits
+_IMPORTANCE_SHARPNESS = 40
+
+
+@cache
+def _shipped() -> dict[str, Floats]:
+    """The embeddings of groups of prompts: eventful, dull, other, and one for each concept."""
+    with zipfile.ZipFile(BUNDLE) as bundle, np.load(bundle.open("prompts.npz")) as groups:
+        return {name: groups[name].astype(np.float32) for name in groups}
+
+
+def importance(pictures: Floats) -> Floats:
+    eventful, dull = (_shipped()[name].mean(axis=0) for name in ("eventful", "dull"))
+    return logistic(_IMPORTANCE_SHARPNESS * pictures @ (eventful - dull))
+
+
+def concepts(pictures: Floats) -> dict[str, Floats]:
+    groups = {name: each for name, each in _shipped().items() if name not in ("eventful", "dull")}
+    return dict(zip(groups, shares(pictures, groups.values()).T, strict=True))
+
+
+def margins(pictures: Floats, text: Floats) -> Floats:
+    """How much more each picture is like a text than like prompts in general."""
+    return np.asarray(pictures @ (text - _usual_prompt()))
+
+
+@cache
+def _usual_prompt() -> Floats:
+    return np.asarray(np.concatenate(list(_shipped().values())).mean(axis=0))
+
+
+def shares(
+    pictures: Floats, groups: Iterable[Floats], sharpness: float = _CONCEPT_SHARPNESS
+) -> Floats:
+    """One vote for each picture, split among the groups."""
+    fits = np.stack([np.logaddexp.reduce(sharpness * pictures @ g.T, axis=1) for g in groups], 1)
+    return np.asarray(np.exp(fits - np.logaddexp.reduce(fits, axis=1, keepdims=True)))
