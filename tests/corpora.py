@@ -51,7 +51,7 @@ def tvsum(root, ratings):
 
 def ground(size, seed=0):
     noise = np.random.default_rng(seed).normal(0, 3, (size[1], size[0], 1))
-    return Image.fromarray(((70, 110, 80) + noise).astype(np.uint8))
+    return Image.fromarray((np.array([70, 110, 80]) + noise).astype(np.uint8))
 
 
 def with_discs(picture, places, radius=0.09):

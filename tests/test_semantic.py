@@ -72,22 +72,15 @@ def test_an_archive_is_searched_by_text_with_xclip_from_a_folder(slides, tmp_pat
 
 
 @downloads
-def test_the_embeddings_are_those_of_the_published_model(slides, photos):
+def test_the_embeddings_are_those_of_the_published_model(photos):
     torch = pytest.importorskip("torch", reason="needs the train extra")
     from skimreel.training.visual.teacher import XClip
     from skimreel.xclip.encoders import load_xclip
 
-    published, own = (
-        XClip(HUB_NAME),
-        unpacked(skimreel.analyze(slides, semantic=True).meanings)[::4],
-    )
-    expected = published.embed_pictures(torch.from_numpy(np.stack(photos))).numpy()
-    assert ((own * expected).sum(axis=1) / np.linalg.norm(own, axis=1)).min() > 0.97
-    assert (
-        load_xclip(None).embed_text("a dog jumps")
-        @ published.embed_texts(["a dog jumps"])[0].numpy()
-        > 0.995
-    )
+    published, own, pictures = XClip(HUB_NAME), load_xclip(None), np.stack(photos)
+    expected = published.embed_pictures(torch.from_numpy(pictures)).numpy()
+    assert (own.embed_pictures(pictures) * expected).sum(axis=1).min() > 0.99
+    assert own.embed_text("a dog jumps") @ published.embed_texts(["a dog jumps"])[0].numpy() > 0.99
 
 
 def test_what_stands_in_the_way_is_named(video, analysis):

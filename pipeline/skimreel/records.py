@@ -168,10 +168,10 @@ class Filing(Record):
     seal: str
     """A digest of all the other fields as they were written, which any edit breaks."""
 
-    @property
-    def path(self) -> Path:
-        place = os.fsdecode(unquote_to_bytes(self.source.removeprefix("file:")))
-        return Path(re.sub(r"^///(?=\w:)|^//(?=/)", "", place))
+
+def path_of(file_url: str) -> Path:
+    place = os.fsdecode(unquote_to_bytes(file_url.removeprefix("file:")))
+    return Path(re.sub(r"^///(?=\w:)|^//(?=/)", "", place))
 
 
 class Analysis(Record):

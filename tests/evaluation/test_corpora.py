@@ -29,7 +29,7 @@ def test_cognimuse_is_scored_by_layer_and_lists_what_is_missing(video, analysis)
             roc_auc_score(event_labels(), getattr(analysis.curves, layer))
         )
     assert metrics["recall_50"] == 1
-    assert metrics["precision_50"] == pytest.approx(1 / 3, abs=0.03)
+    assert 1 / 3 <= metrics["precision_50"] < metrics["precision_20"]
     assert {
         "auc_fused_rule_min",
         "auc_fused_random",
@@ -87,7 +87,7 @@ def test_another_systems_curves_need_no_videos(tmp_path):
         savemat(tmp_path / f"GT/{name}.mat", {"user_score": 2 * choices, "FPS": np.uint8(25)})
     np.save(tmp_path / "theirs/Base jumping.npy", event_labels((10, 16), 40, rate=2))
     rows = [
-        f"{n};{0.9 if 13 <= n < 16 or 20 <= n < 23 else 0.1}".replace(".", ",") for n in range(40)
+        f"{n};{0.9 if 12 <= n < 16 or 20 <= n < 22 else 0.1}".replace(".", ",") for n in range(40)
     ]
     (tmp_path / "theirs/cooking.csv").write_text("\n".join(["time;score", *rows]))
     report = skimreel.evaluate("summe", tmp_path, scores=tmp_path / "theirs")

@@ -13,7 +13,8 @@ TABLES = {
     "semicolons": "Start;End\r\n1,5;3\r\n7;9\r\n",
     "semicolons, no heading": "1,5;3,0\n7,0;9,0",
     "tabs": "START TIME\tEND TIME\n0:01.5\t0:03\n00:00:07,000\t00:00:09,000",
-    "title and gaps": 'sep=,\nMy match, first half\n\nnote,End (s),Start (s)\n,,\ngoal,3,1.5\n"a, b",9,7\nsee above,,\n',
+    "title and gaps": 'sep=,\nMy match, first half\n\nnote,End (s),Start (s)\n'
+    ',,\ngoal,3,1.5\n"a, b",9,7\nsee above,,\n',
     "durations": "from,duration\n1.5s,1.5s\n7 s,2 s",
     "milliseconds": "start_ms,end_ms\n1500,3000\n7000,9000",
     "overlaps": "in,out\n1.5,3\n7,8.5\n8,9",

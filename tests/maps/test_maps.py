@@ -101,4 +101,4 @@ def test_a_videos_maps_follow_its_subject_across_a_cut(tmp_path, method):
     overlay, source = play(tmp_path / "overlay.mp4"), play(video)
     assert overlay.times == pytest.approx(source.times)
     change = np.abs(overlay.frames[5].astype(int) - source.frames[5]).sum(axis=2)
-    assert change[:, : WIDTH // 2].mean() > 3 * change[:, WIDTH // 2 :].mean()
+    assert change[49:59, 33:43].mean() > 3 * change[:, WIDTH // 2 :].mean()

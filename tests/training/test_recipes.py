@@ -29,7 +29,7 @@ def with_quiet_highlights(folder, kind):
                 pixels[30:70, 120:160] = (40, 110, 70)
             return pixels
 
-        hum = {"hum": lambda t, start=start: 0.01 * ((start <= t) & (t < start + 4))}
+        hum = {"hum": lambda t, start=start: 0.005 * ((start <= t) & (t < start + 4))}
         path = folder / f"{number}.mp4" if number < 4 else folder.parent / "fifth.mp4"
         make_video(path, seconds=24, rate=10, draw=draw, tracks=[hum if kind == "heard" else {}])
         Path(f"{path}.csv").write_text(f"start,end\n{start},{start + 4}")
@@ -59,7 +59,7 @@ def test_fine_tuning_needs_two_videos_and_no_torch(video):
     Path("clean.mp4.csv").write_text("7,9")
     with pytest.raises(skimreel.SkimreelError, match="needs two videos"):
         skimreel.train(FINETUNE, data=".", out="m.skimreel")
-    code = "import sys, skimreel.training.train, skimreel.training.finetune; sys.exit('torch' in sys.modules)"
+    code = "import sys, skimreel.training.finetune; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -17,7 +17,7 @@ from skimreel.media.reel.write import REEL_FORMATS, write_reel
 from skimreel.media.video import Video
 from skimreel.outputs import check_ending, check_targets, staged
 from skimreel.progress import Progress
-from skimreel.records import Analysis
+from skimreel.records import Analysis, path_of
 from skimreel.times import first_frame_from
 
 _LONGEST_DEFAULT_SECONDS = 300
@@ -27,10 +27,10 @@ _USUAL_FRAME_RATE = Fraction(30)
 
 
 def write_montage(
-    out: Path, archive: Path, matches: list[Match], settings: SearchOptions, progress: Progress
+    out: Path, archive: Path, sources: list[str], matches: list[Match], settings: SearchOptions, progress: Progress
 ) -> None:
     """In the size and at the rate that most of its footage has."""
-    check_targets([check_ending(out, REEL_FORMATS)], [], force=settings.force)
+    check_targets([check_ending(out, REEL_FORMATS)], list(map(path_of, sources)), force=settings.force)
     if not matches:
         raise SkimreelError(f"{archive}: nothing in it matches, so there is no reel")
     video_of = cache(lambda name: _source(archive / f"{name}.json"))
@@ -66,7 +66,7 @@ def _within_length(matches: list[Match], settings: SearchOptions) -> Iterator[Ma
 
 def _source(path: Path) -> Video:
     analysis = Analysis.load(path)
-    source = analysis.filing.path if analysis.filing else path.with_name(analysis.source.name)
+    source = path_of(analysis.filing.source) if analysis.filing else path.with_name(analysis.source.name)
     if not source.exists():
         raise SkimreelError(
             f"{path}: its video is not at {source}; annotate it again where it is now"

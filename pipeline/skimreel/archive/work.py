@@ -19,7 +19,7 @@ from skimreel.media.probe import fingerprint, probe
 from skimreel.media.video import Video
 from skimreel.outputs import write_whole
 from skimreel.progress import Progress
-from skimreel.records import Analysis, Filing
+from skimreel.records import Analysis, Filing, path_of
 from skimreel.settings import Outputs, Settings
 from skimreel.version import __version__
 
@@ -200,5 +200,5 @@ def _is_edited(analysis: Analysis) -> bool:
 
 
 def _is_of_another_video(analysis: Analysis, source: Path) -> bool:
-    other = analysis.filing and analysis.filing.path
+    other = analysis.filing and path_of(analysis.filing.source)
     return bool(other and other.exists() and not other.samefile(source))

@@ -1,5 +1,6 @@
 """The two kinds of MATLAB file in which corpora are published."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,7 @@ def variables(path: Path) -> Iterator[dict[str, Any]]:
     from scipy.io import loadmat
     from scipy.io.matlab import MatReadError
 
-    with _as_published(path, MatReadError, NotImplementedError):
+    with _as_published(path, MatReadError, NotImplementedError, MemoryError, zlib.error):
         yield loadmat(path, simplify_cells=True)
 
 

@@ -22,7 +22,7 @@ def steered(analysis: Analysis, text: str, embedding: Floats) -> Analysis:
     rate = analysis.meanings.rate
 
     def as_curve(by_clip: Floats) -> Floats:
-        return smoothed(held_within_shots(by_clip, 1 / rate, analysis.shots), 1)
+        return held_within_shots(by_clip, 1 / rate, analysis.shots)
 
     margin = margins(unit_rows(unpacked(analysis.meanings)), embedding)
     likeness = as_curve(logistic((margin - margin.mean()) / max(margin.std(), _LEAST_SPREAD)))

@@ -59,12 +59,13 @@ class Worth:
         is_filler |= self._times >= _story_end(analysis)
         # Only a query or a user's own labels make so much of a title.
         is_filler &= np.array(analysis.curves.semantic[:: CURVE_RATE // _RATE]) < _WANTED_FILLER
-        content = np.where(is_filler, _FILLER, 1)
+        query = analysis.query
+        relevance = np.array(query.relevance[:: CURVE_RATE // _RATE]) if query else 0
+        content = np.where(is_filler, _FILLER, 1) * (1 + _QUERY_BONUS * relevance)
         self._as_highlight = content * saliency**_HIGHLIGHT_POWER
         self._as_story = _STORY_WEIGHT * self._scaled(content * saliency**_STORY_POWER)
         self._bias = _PREFERRED_BONUS * self._tagged(analysis, settings.prefer)
-        if query := analysis.query:
-            self._bias += _QUERY_BONUS * np.array(query.relevance[:: CURVE_RATE // _RATE])
+        self._bias += _QUERY_BONUS * relevance
         self._bias[self._tagged(analysis, settings.avoid)] = _AVOIDED_WORTH
 
         embeddings = unpacked(analysis.embeddings)

@@ -16,6 +16,7 @@ from skimreel.model import OBJECTS_SIZE
 
 _LONGEST_SIDE = 300
 _SUPERPIXELS = (100, 200, 300, 400)
+_SURE = (0.05, 0.95)  # the networks learnt from imperfect masks, and never quite say 0 or 1
 
 
 def saliency(picture: Pixels, networks: Networks) -> Floats:
@@ -30,4 +31,5 @@ def stages(picture: Pixels, networks: Networks) -> dict[str, Floats]:
     fused = networks.graph("shallow")(deep=deep[None], rbd=resized(crafted, deep.shape)[None])
     by_pixel = resized(fused["map"][0], lab.shape)
     medians = [regions.medians(by_pixel)[regions.labels] for regions in scales]
-    return {"deep": deep, "rbd": crafted, "shallow": by_pixel, "deep-shallow": np.mean(medians, 0)}
+    final = np.interp(np.mean(medians, axis=0), _SURE, (0, 1))
+    return {"deep": deep, "rbd": crafted, "shallow": by_pixel, "deep-shallow": final}

@@ -8,10 +8,10 @@ from skimreel.training.visual.network import EMBEDDING_SIZE, normalised
 
 
 class Conv3d(nn.Conv3d):
-    """On a CPU in bfloat16, torch 2.13 gives wrong gradients for a padded input of two frames."""
+    """On a CPU in bfloat16, torch 2.13 gives wrong gradients for fewer frames than the kernel."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if not self.training or input.shape[2] != 2:
+        if not self.training or input.shape[2] >= self.kernel_size[0]:
             return super().forward(input)
         frames, *space = map(int, self.padding)
         padded = functional.pad(input, (0, 0, 0, 0, frames, frames))

@@ -1,7 +1,9 @@
 """Drawn pictures of nothing (skies, fabrics, walls), and plain shapes to put on them."""
 
+import math
+
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 from skimreel.arrays import Floats
 
@@ -11,7 +13,7 @@ def backdrop(size: tuple[int, int], rng: np.random.Generator) -> Image.Image:
     angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
     along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
     waves = rng.uniform(30, 250)
-    match rng.integers(7):
+    match rng.integers(9):
         case 0:
             shade = 0 * x
         case 1:
@@ -27,6 +29,8 @@ def backdrop(size: tuple[int, int], rng: np.random.Generator) -> Image.Image:
             shade = 1.0 * (
                 ((waves * across / 6) % 1 > 0.15) & ((waves * along / 12 + row / 2) % 1 > 0.08)
             )
+        case 6 | 7:
+            shade = _heap(size, rng)
         case _:
             shade = _clouds(size, rng, rng.uniform(0.7, 1.6))
     shade = (shade - shade.min()) / (np.ptp(shade) + 1e-6)
@@ -54,6 +58,29 @@ def shape(rng: np.random.Generator) -> Image.Image:
 def colour(rng: np.random.Generator) -> Floats:
     grey, vividness = rng.uniform(0, 255), rng.choice([0, 0.3, 1, 1.5])
     return np.asarray(grey + vividness * (rng.uniform(0, 255, 3) - grey)).clip(0, 255)
+
+
+def tiled(picture: Image.Image, size: tuple[int, int], rng: np.random.Generator) -> Image.Image:
+    """A texture from a scrap of a photograph, seen at an angle."""
+    side, tile = rng.uniform(0.06, 0.25) * picture.width, rng.integers(14, 60, 2).tolist()
+    left, top = rng.random(2) * (picture.width - side)
+    scrap = np.asarray(picture.resize(tile, box=(left, top, left + side, top + side)))
+    wall = np.pad(scrap, ((0, 2 * size[1]), (0, 2 * size[0]), (0, 0)), rng.choice(["wrap", "reflect"]))
+    corners = (np.array([(0, 0), (0, 1), (1, 1), (1, 0)]) + 0.5 + rng.uniform(-0.4, 0.4, (4, 2))) * size
+    return Image.fromarray(wall).transform(size, Image.Transform.QUAD, corners.ravel().tolist(), Image.Resampling.BILINEAR)
+
+
+def _heap(size: tuple[int, int], rng: np.random.Generator) -> Floats:
+    """Pebbles, leaves or straw: so many things that none stands out."""
+    heap, radii = Image.new("L", size), rng.uniform(2, 12) * np.exp(rng.normal(0, 0.4, 2))
+    pen, is_straw = ImageDraw.Draw(heap), rng.random() < 0.3
+    for x, y, scale, level in rng.random((min(int(math.prod(size) / radii.prod()), 1500), 4)):
+        middle, reach = np.array([x, y]) * size, radii * (0.5 + scale)
+        if is_straw:
+            pen.line([*middle, *(middle + rng.normal(0, 3 * reach))], int(255 * level), 2)
+        else:
+            pen.ellipse([*(middle - reach), *(middle + reach)], int(60 + 195 * level), 0)
+    return np.asarray(heap.filter(ImageFilter.GaussianBlur(rng.uniform(0, 1.2))), np.float32)
 
 
 def _clouds(size: tuple[int, int], rng: np.random.Generator, roughness: float) -> Floats:

@@ -11,7 +11,7 @@ from PIL import Image, ImageEnhance, ImageFilter, ImageOps, ImageStat
 
 from skimreel.arrays import Floats
 from skimreel.training.examples import Columns
-from skimreel.training.spatial.backdrops import backdrop, shape
+from skimreel.training.spatial.backdrops import backdrop, shape, tiled
 from skimreel.training.spatial.labelling import OSIE, THINGS
 
 _LEAST_CONTRAST = 45  # levels, between a shape and what it lies on
@@ -60,6 +60,8 @@ class Stage:
     def composed(self, count: int, rng: np.random.Generator) -> Scene:
         """So many subjects on an empty ground. One that moves draws more of the gaze."""
         picture = self._empty_ground(rng)
+        if rng.random() < 0.15:
+            picture = picture.convert("L").convert("RGB")
         scene = Scene(picture.copy(), picture, *(Image.new("L", self._size) for _ in range(2)))
         for _ in range(count):
             subject, gaze = self._subject(picture, rng)
@@ -89,7 +91,10 @@ class Stage:
         return layer.resize(self._size, Image.Resampling.BILINEAR, box)
 
     def _empty_ground(self, rng: np.random.Generator) -> Image.Image:
-        for _ in range(20 * (rng.random() < 0.55)):
+        if (draw := rng.random()) < 0.2:
+            photo = Image.fromarray(self._pictures["picture"][rng.choice(self._photos)])
+            return tiled(photo, self._size, rng)
+        for _ in range(20 * (draw < 0.65)):
             place, extent = (
                 rng.choice(self._photos),
                 rng.uniform(0.25, 0.7) * rng.uniform(0.8, 1.2, 2),

@@ -60,8 +60,8 @@ def train_objects(
     deep, shallow, stage = DeepNetwork(), ShallowNetwork(), Stage(pictures, OBJECTS_SIZE)
 
     def scene(place: int, rng: np.random.Generator | None) -> Scene:
-        if rng and rng.random() < 0.3:
-            return stage.composed(int(rng.choice([0, 1, 2, 3], p=[0.3, 0.35, 0.25, 0.1])), rng)
+        if rng and rng.random() < 0.35:
+            return stage.composed(int(rng.choice([0, 1, 2, 3], p=[0.42, 0.28, 0.22, 0.08])), rng)
         return stage.framed(place, rng, 0.65)
 
     def examples(indices: Integers, rng: np.random.Generator | None) -> Columns:
