@@ -8,7 +8,6 @@ from PIL import Image
 from skimage import data
 
 import skimreel
-from skimreel.saliency.series import unpacked
 from tests.footage import make_video
 
 HUB_NAME = "microsoft/xclip-base-patch32"

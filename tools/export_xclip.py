@@ -24,14 +24,6 @@ from skimreel.xclip.files import BLOCK
 
 LAYERS, HEAD_WIDTH = 12, 64
 TYPES = {"float": TensorProto.FLOAT, "half": TensorProto.FLOAT16, "bytes": TensorProto.UINT8}
-# Chosen on TVSum's dev half.
-MORE_EVENTFUL = [
-    "the most exciting moment",
-    "something surprising happening",
-    "a close-up of an object being used",
-    "a vehicle moving fast",
-]
-MORE_DULL = ["a man talking in an interview", "text on a screen"]
 
 
 class Builder:
@@ -139,8 +131,8 @@ def text_graph(b):
 def prompts(recipe):
     teacher = XClip(recipe.teacher)
     groups = {
-        "eventful": recipe.eventful_prompts + MORE_EVENTFUL,
-        "dull": recipe.dull_prompts + MORE_DULL,
+        "eventful": recipe.eventful_prompts,
+        "dull": recipe.dull_prompts,
     }
     groups |= {"other": recipe.other_prompts} | recipe.concepts
     buffer = io.BytesIO()

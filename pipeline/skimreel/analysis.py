@@ -1,4 +1,4 @@
-"""From what was perceived of a video to its Analysis."""
+"""From a video, or from what was perceived of it, to its Analysis."""
 
 import warnings
 from pathlib import Path
@@ -14,7 +14,8 @@ from skimreel.media.subtitles import first_readable
 from skimreel.media.video import Video
 from skimreel.model import Model
 from skimreel.options import PathLike
-from skimreel.perception import Perceived
+from skimreel.perception import Perceived, perceive
+from skimreel.progress import Progress
 from skimreel.records import Analysis, Provenance, Source
 from skimreel.saliency.curves import make_curves
 from skimreel.saliency.evidence import Evidence
@@ -52,6 +53,16 @@ def check_is_of(analysis: Analysis, name: PathLike, video: Path) -> Analysis:
             f" not of {video}"
         )
     return analysis
+
+
+def analysis_from(
+    video: Video, subtitles: list[Path], settings: Settings, progress: Progress
+) -> Analysis:
+    """The one expensive step. The settings must be resolved."""
+    model = Model.load(settings.model)
+    is_tuned = model.manifest.tuning is not None
+    perceived = perceive(video, model, settings, progress, keeps_features=is_tuned)
+    return analysis_of(video, perceived, subtitles, model, settings)
 
 
 def evidence_of(perceived: Perceived, subtitles: list[Path], model: Model) -> Evidence:

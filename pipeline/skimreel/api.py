@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from skimreel.analysis import analysis_of, resolved, saved_analysis
+from skimreel.analysis import analysis_from, resolved, saved_analysis
 from skimreel.errors import UsageError
 from skimreel.export.delivery import deliver, targets
 from skimreel.limits import MAX_SECONDS
@@ -14,7 +14,6 @@ from skimreel.media.video import Video
 from skimreel.model import Model
 from skimreel.options import PathLike
 from skimreel.outputs import check_targets
-from skimreel.perception import perceive
 from skimreel.progress import Progress, unwatched
 from skimreel.records import Analysis
 from skimreel.settings import Outputs, Settings
@@ -40,7 +39,7 @@ def analyze(
     """
     settings = Settings.gather(config, options)
     video = probe(Path(path), audio_track=settings.audio_track)
-    return analyzed(video, sidecars(video.path), resolved(settings), progress)
+    return _analyzed(video, sidecars(video.path), settings, progress)
 
 
 def summarize(
@@ -65,7 +64,7 @@ def summarize(
     check_targets(targets(outputs, path), inputs, force=outputs.force)
 
     if from_ is None:
-        analysis = analyzed(video, subtitles, resolved(settings), progress)
+        analysis = _analyzed(video, subtitles, settings, progress)
     else:
         analysis = _reused(saved_analysis(from_, path), settings)
         track = settings.audio_track or analysis.source.audio_track
@@ -75,15 +74,12 @@ def summarize(
     return analysis
 
 
-def analyzed(
+def _analyzed(
     video: Video, subtitles: list[Path], settings: Settings, progress: Progress
 ) -> Analysis:
-    """With settings that are resolved."""
-    model = Model.load(settings.model)
+    settings = resolved(settings)
     _check_selection(video, settings)
-    is_tuned = model.manifest.tuning is not None
-    perceived = perceive(video, model, settings, progress, keeps_features=is_tuned)
-    return chosen(analysis_of(video, perceived, subtitles, model, settings), settings)
+    return chosen(analysis_from(video, subtitles, settings, progress), settings)
 
 
 def chosen(analysis: Analysis, settings: Settings) -> Analysis:

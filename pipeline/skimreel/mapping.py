@@ -1,5 +1,6 @@
 """The public functions for saliency maps."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -27,13 +28,16 @@ _VIDEO_ENDINGS = (*REEL_FORMATS, ".npz")
 
 
 def saliency_map(picture: Pixels | PathLike, **options: Any) -> Floats:
-    """From 0 to 1, at the size of a picture: a file, or RGB bytes by row and column.
+    """From 0 to 1, at the size of a picture: a file, or an RGB array of uint8.
 
     The options are `method`, `model` and `device`.
     """
-    pixels = picture if isinstance(picture, np.ndarray) else read_photo(Path(picture))
-    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,):
-        raise UsageError(f"a picture must be RGB bytes, not {pixels.dtype} of shape {pixels.shape}")
+    is_file = isinstance(picture, str | os.PathLike)
+    pixels = read_photo(Path(picture)) if is_file else np.asarray(picture)  # type: ignore[arg-type]
+    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
+        raise UsageError(
+            f"a picture must be uint8, rows x columns x 3, not {pixels.dtype} {pixels.shape}"
+        )
     mapper = _mapper(MapOptions.checked({"out": "", **options}), PICTURE_METHOD)
     return resized(mapper.of_picture(pixels), pixels.shape)
 
@@ -64,6 +68,8 @@ def _map_pictures(given: list[Path], settings: MapOptions, progress: Progress) -
     if out.suffix.lower() in PHOTO_SUFFIXES and not out.is_dir():
         raise UsageError(f"{out}: the maps of pictures go into a folder")
     for path in given:
+        if path.resolve() == out.resolve():
+            raise UsageError(f"{out}: the maps need a folder other than that of the pictures")
         below = files_below(path, PHOTO_SUFFIXES, skips=lambda f: f.resolve() == out.resolve())
         for picture in below if path.is_dir() else [path]:
             if (other := sources.setdefault(picture.stem.casefold(), picture)) != picture:

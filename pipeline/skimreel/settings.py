@@ -134,7 +134,7 @@ class Settings(Table):
         Option("analysis", "RULE", "linear, inverse-variance, min, max or weighted-min"),
     ] = "linear"
     audio_weight: Annotated[Weight, Option("analysis", "W", "of the sound")] = 0.3
-    visual_weight: Annotated[Weight, Option("analysis", "W", "of motion")] = 0.2
+    visual_weight: Annotated[Weight, Option("analysis", "W", "of motion")] = 0.15
     semantic_weight: Annotated[Weight, Option("analysis", "W", "of meaning")] = 0.5
 
     @model_validator(mode="after")

@@ -15,6 +15,8 @@ from tests.footage import make_video
 from tests.jobs import PROGRAM, command
 from tests.playback import play
 
+ON_LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+
 
 @pytest.fixture(scope="module")
 def short(tmp_path_factory):
@@ -127,12 +129,32 @@ def test_nothing_of_somebody_elses_is_replaced(place):
     make_video("two/a.mp4", seconds=1)
     with pytest.raises(skimreel.SkimreelError, match=r"index\.html: it exists already"):
         skimreel.annotate("one", out="site")
-    skimreel.annotate("one", out="out")
+    place("out/a.mp4.html")
+    assert "a.mp4.html: it exists already" in str(
+        skimreel.annotate("one", out="out", reports=True).failed
+    )
     assert "analysis of another video" in str(skimreel.annotate("two", out="out").failed)
     Path("out/a.mp4.json").write_text('{"half an": edit')
     with pytest.warns(skimreel.SkimreelWarning, match="is no analysis"):
         assert "mend it" in str(skimreel.annotate("one", out="out").failed)
     assert Path("out/a.mp4.json").read_text() == '{"half an": edit'
+
+
+def test_a_partial_run_keeps_other_failures_and_a_short_video_is_kept_whole(place):
+    place("in/a.mp4")
+    Path("in/bad.mp4").touch()
+    skimreel.annotate("in", out="out")
+    for _ in range(2):
+        tally = skimreel.annotate("in/a.mp4", out="out", length=20)
+    assert (len(tally.current), skimreel.Analysis.load("out/a.mp4.json").summary[0].seconds) == (
+        1,
+        6,
+    )
+    assert "bad.mp4,the file is empty" in Path("out/failures.csv").read_text()
+    Path("in/a.mp4").replace("in/bad.mp4")
+    with pytest.warns(skimreel.SkimreelWarning, match=r"a\.mp4\.json: its video is gone"):
+        skimreel.annotate("in", out="out")
+    assert not Path("out/failures.csv").exists()
 
 
 @pytest.fixture(scope="module")
@@ -193,9 +215,17 @@ def test_a_stopped_run_leaves_no_workers_and_two_runs_finish_it(many, tmp_path, 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(many, tmp_path):
     from distributed import LocalCluster
 
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, **options) as cluster:
+    with LocalCluster(n_workers=2, **ON_LOOPBACK) as cluster:
         run = started(many[0], tmp_path, "--scheduler", cluster.scheduler_address)
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         assert run.wait(100) == 0, run.stderr.read()
     assert files(tmp_path) == many[1]
+
+
+def test_losing_the_scheduler_ends_the_run(many, tmp_path):
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=1, **ON_LOOPBACK) as cluster:
+        run = started(many[0], tmp_path, "--scheduler", cluster.scheduler_address)
+    assert "the scheduler was lost" in run.communicate(timeout=100)[1]
+    assert run.returncode == 1

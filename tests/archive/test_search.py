@@ -79,5 +79,6 @@ def test_a_montage_fits_sizes_and_rates_and_keeps_the_sound_in_step(archive):
     with pytest.raises(skimreel.SkimreelError, match="is an input"):
         skimreel.search(archive, label="dog", out="in/x/tall.mkv", force=True)
     Path("in/wide.mp4").unlink()
-    with pytest.raises(skimreel.SkimreelError, match="its video is not at"):
-        skimreel.search(archive, label="dog", out="dogs.mp4")
+    with pytest.warns(skimreel.SkimreelWarning, match=r"wide\.mp4: no such file.*left out"):
+        skimreel.search(archive, label="applause", out="rest.mp4")
+    assert play("rest.mp4").size == (54, 108)

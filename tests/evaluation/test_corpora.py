@@ -105,6 +105,9 @@ def test_an_analysis_is_reused_until_its_video_changes(video, monkeypatch):
     assert skimreel.evaluate("spans", ".", json="figures.json").metrics == first
     with pytest.raises(skimreel.SkimreelError, match="exists already"):
         skimreel.evaluate("spans", ".", json="figures.json", fusion="max")
+    Path("mine.png").touch()
+    with pytest.raises(skimreel.SkimreelError, match="exists already"):
+        skimreel.evaluate("spans", ".", json="figures.json", plot="mine.png")
     with Path(video).open("ab") as file:
         file.write(bytes(8))
     with pytest.raises(ZeroDivisionError):

@@ -12,16 +12,14 @@ from tests.playback import play
 SIZE = (320, 180)
 
 
-def filmed(folder, places_at, *, seconds=6, bars=0, cut_at=None, **options):
+def filmed(folder, places_at, *, seconds=6, bars=(0, 0), cut_at=None, **options):
     """The ground's blue rises from left to right, so each frame tells where its crop lies."""
 
     def draw(_, time):
         ground = np.zeros((SIZE[1], SIZE[0], 3), np.uint8) + np.uint8([50, 110, 0])
         ground[..., 2] = np.linspace(30, 222, SIZE[0])
         places = [(x, 0.5) for x in places_at(float(time))]
-        return np.pad(
-            with_discs(Image.fromarray(ground), places, 0.06)[0], ((bars, bars), (0, 0), (0, 0))
-        )
+        return np.pad(with_discs(Image.fromarray(ground), places, 0.06)[0], (bars, (0, 0), (0, 0)))
 
     video = make_video(folder / "v.mp4", seconds=seconds, draw=draw)
     analysis = edited(skimreel.analyze(video), [(0, seconds)])
@@ -70,9 +68,10 @@ def test_the_crop_takes_one_of_two_subjects_and_not_the_gap(tmp_path, apart):
     assert disc_shares(reel.frames).min() > 0.9
 
 
-def test_bars_are_left_out_and_key_frames_get_the_same_crop(tmp_path):
+@pytest.mark.parametrize("bars", [(30, 30), (12, 48)])
+def test_bars_are_left_out_and_key_frames_get_the_same_crop(tmp_path, bars):
     reel = filmed(
-        tmp_path, lambda t: [0.25], seconds=2, bars=30, keyframes=tmp_path / "stills", height=320
+        tmp_path, lambda t: [0.25], seconds=2, bars=bars, keyframes=tmp_path / "stills", height=320
     )
     assert reel.size == pytest.approx((180, 320), abs=2)
     assert min(frame[[0, -1], :, 1].min() for frame in reel.frames) > 80

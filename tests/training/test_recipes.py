@@ -57,6 +57,8 @@ def test_four_videos_teach_a_highlight_that_the_default_passes_over(tmp_path, ki
 
 def test_fine_tuning_needs_two_videos_and_no_torch(video):
     Path("clean.mp4.csv").write_text("7,9")
+    Path("nothing.mp4").write_bytes(Path(video).read_bytes())
+    Path("nothing.mp4.csv").write_text("start,end")
     with pytest.raises(skimreel.SkimreelError, match="needs two videos"):
         skimreel.train(FINETUNE, data=".", out="m.skimreel")
     code = "import sys, skimreel.training.finetune; sys.exit('torch' in sys.modules)"

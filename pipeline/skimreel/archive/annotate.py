@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -30,6 +30,8 @@ from skimreel.outputs import remove_stages
 from skimreel.progress import Progress, unwatched
 from skimreel.settings import Settings
 from skimreel.xclip.files import prepared
+
+_Ended = tuple[Entry, Future[Outcome]]
 
 
 @dataclass
@@ -69,7 +71,8 @@ def annotate(
         absolute(own.out),
         Tally(),
     )
-    entries = find_entries(as_paths(paths), archive, tally.failed)
+    given = list(map(absolute, as_paths(paths)))
+    entries = find_entries(given, archive, tally.failed)
     check_catalogue(archive, force=own.force)
     with _only_run_in(archive):
         check_letter_case(entries)
@@ -83,7 +86,7 @@ def annotate(
         if jobs:
             with _executor(order, len(jobs)) as executor:
                 _run_all(jobs, executor, tally, progress)
-        write_catalogue(archive, tally.failed)
+        write_catalogue(archive, tally.failed, given)
     return tally
 
 
@@ -109,7 +112,7 @@ def _executor(order: Order, count: int) -> AbstractContextManager[Executor]:
 def _run_all(jobs: list[Job], executor: Executor, tally: Tally, progress: Progress) -> None:
     sizes = {job.entry: _size(job.entry) for job in jobs}
     waiting = iter(sorted(jobs, key=lambda job: -sizes[job.entry]))  # the longest must not be last
-    ended: queue.SimpleQueue[tuple[Entry, Future[Outcome]]] = queue.SimpleQueue()
+    ended: queue.SimpleQueue[_Ended] = queue.SimpleQueue()
 
     def submit(job: Job) -> None:
         executor.submit(job).add_done_callback(lambda future: ended.put((job.entry, future)))
@@ -122,7 +125,7 @@ def _run_all(jobs: list[Job], executor: Executor, tally: Tally, progress: Progre
         hours = tally.video_seconds / 3600
         detail = f"{done} of {len(jobs)} files, {hours:.1f} h of video, {speed:.0f}x"
         progress(f"Annotating: {detail}", done_bytes, total_bytes)
-        entry, future = ended.get()
+        entry, future = _next_of(ended, executor)
         if following := next(waiting, None):
             submit(following)
         done_bytes += sizes[entry]
@@ -131,6 +134,13 @@ def _run_all(jobs: list[Job], executor: Executor, tally: Tally, progress: Progre
             tally.add(entry.source, Outcome("failed", cause=f"on the cluster: {cause}"))
         else:
             tally.add(entry.source, future.result())
+
+
+def _next_of(ended: "queue.SimpleQueue[_Ended]", executor: Executor) -> _Ended:
+    while True:
+        executor.check()
+        with suppress(queue.Empty):
+            return ended.get(timeout=1)
 
 
 def _size(entry: Entry) -> int:

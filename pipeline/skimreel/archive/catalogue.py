@@ -1,8 +1,10 @@
 """An archive's table of events, its index page, and its list of failures."""
 
+import csv
 import html
 import os
 import sqlite3
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,8 +12,10 @@ from urllib.parse import quote
 
 from skimreel.archive.index import names_in, opened_index, video_name
 from skimreel.archive.layout import ENDINGS, STATE_FOLDER
+from skimreel.errors import SkimreelWarning
 from skimreel.export.table import EVENT_COLUMNS, event_row, spreadsheet
 from skimreel.outputs import check_targets, write_whole
+from skimreel.records import path_of
 from skimreel.times import clock
 
 EVENTS, PAGE, FAILURES = "events.csv", "index.html", "failures.csv"
@@ -42,9 +46,12 @@ def check_catalogue(archive: Path, *, force: bool) -> None:
     check_targets(paths, [], force=force or is_archive)
 
 
-def write_catalogue(archive: Path, failures: dict[Path, str]) -> None:
+def write_catalogue(archive: Path, failures: dict[Path, str], given: list[Path]) -> None:
+    """`failures` are those of a run over the `given` files and folders."""
+    failures = {**_other_failures(archive / FAILURES, set(given)), **failures}
     with opened_index(archive) as database:
         files = database.execute("select id, name, duration from files order by name").fetchall()
+        _warn_of_orphans(database, archive, set(given))
         _update(archive / EVENTS, spreadsheet(_event_rows(database, files)))
         page = _PAGE.format(
             count=len(files),
@@ -58,6 +65,22 @@ def write_catalogue(archive: Path, failures: dict[Path, str]) -> None:
         _update(archive / FAILURES, spreadsheet([("file", "cause"), *rows]))
     else:
         (archive / FAILURES).unlink(missing_ok=True)
+
+
+def _other_failures(table: Path, given: set[Path]) -> dict[Path, str]:
+    lines = table.read_text("utf-8-sig", "replace").splitlines(True) if table.exists() else []
+    earlier = {Path(row[0]): row[-1] for row in list(csv.reader(lines))[1:] if row}
+    return {
+        path: cause for path, cause in earlier.items() if given.isdisjoint([path, *path.parents])
+    }
+
+
+def _warn_of_orphans(database: sqlite3.Connection, archive: Path, given: set[Path]) -> None:
+    """They are not removed: the video may only be on a disk that is not mounted."""
+    for name, url in database.execute("select name, source from files where source is not null"):
+        if not (source := path_of(url)).exists() and not given.isdisjoint(source.parents):
+            message = f"{archive / os.fsdecode(name)}: its video is gone from {source}"
+            warnings.warn(message, SkimreelWarning, stacklevel=4)
 
 
 def _event_rows(

@@ -37,8 +37,8 @@ def absolute(path: Path) -> Path:
 
 
 def find_entries(paths: list[Path], archive: Path, unreadable: dict[Path, str]) -> list[Entry]:
-    """Folders that cannot be listed are put into `unreadable`, with the cause."""
-    given = list(dict.fromkeys(absolute(path) for path in paths))
+    """The paths are absolute. Folders that cannot be listed are put into `unreadable`."""
+    given = list(dict.fromkeys(paths))
     entries: dict[str, Entry] = {}
     for path in given:
         if not path.exists():

@@ -1,7 +1,8 @@
 """One reel from the matches in many videos."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from skimreel.analysis import check_is_of
 from skimreel.archive.match import Match
 from skimreel.archive.options import SearchOptions
-from skimreel.errors import SkimreelError
+from skimreel.errors import SkimreelError, SkimreelWarning
 from skimreel.media.probe import probe
 from skimreel.media.reel.pieces import Piece
 from skimreel.media.reel.rendering import Rendering
@@ -27,14 +28,26 @@ _USUAL_FRAME_RATE = Fraction(30)
 
 
 def write_montage(
-    out: Path, archive: Path, sources: list[str], matches: list[Match], settings: SearchOptions, progress: Progress
+    out: Path,
+    archive: Path,
+    sources: list[str],
+    matches: list[Match],
+    settings: SearchOptions,
+    progress: Progress,
 ) -> None:
     """In the size and at the rate that most of its footage has."""
-    check_targets([check_ending(out, REEL_FORMATS)], list(map(path_of, sources)), force=settings.force)
+    check_targets(
+        [check_ending(out, REEL_FORMATS)], list(map(path_of, sources)), force=settings.force
+    )
     if not matches:
         raise SkimreelError(f"{archive}: nothing in it matches, so there is no reel")
     video_of = cache(lambda name: _source(archive / f"{name}.json"))
-    chosen = [(video_of(match.video), match) for match in _within_length(matches, settings)]
+    total = sum(match.end - match.start for match in matches)
+    seconds = settings.length.seconds_of(total) if settings.length else _LONGEST_DEFAULT_SECONDS
+    at_hand = ((video, match) for match in matches if (video := video_of(match.video)))
+    chosen = list(_within(seconds, at_hand))
+    if not chosen:
+        raise SkimreelError(f"{archive}: none of the matching videos can be read")
     check_targets([out], [video.path for video, _ in chosen], force=settings.force)
 
     sizes, rates = Counter[tuple[int, int]](), Counter[Fraction]()
@@ -55,21 +68,22 @@ def write_montage(
         write_reel(draft, pieces, [], rendering, progress)
 
 
-def _within_length(matches: list[Match], settings: SearchOptions) -> Iterator[Match]:
-    total = sum(match.end - match.start for match in matches)
-    left = settings.length.seconds_of(total) if settings.length else _LONGEST_DEFAULT_SECONDS
-    for match in matches:
-        yield match._replace(end=min(match.end, match.start + left))
-        if (left := left - (match.end - match.start)) < _SHORTEST_REMAINDER_SECONDS:
+def _within(
+    seconds: float, matches: Iterable[tuple[Video, Match]]
+) -> Iterator[tuple[Video, Match]]:
+    for video, match in matches:
+        yield video, match._replace(end=min(match.end, match.start + seconds))
+        if (seconds := seconds - (match.end - match.start)) < _SHORTEST_REMAINDER_SECONDS:
             return
 
 
-def _source(path: Path) -> Video:
-    analysis = Analysis.load(path)
-    source = path_of(analysis.filing.source) if analysis.filing else path.with_name(analysis.source.name)
-    if not source.exists():
-        raise SkimreelError(
-            f"{path}: its video is not at {source}; annotate it again where it is now"
-        )
-    check_is_of(analysis, path, source)
-    return probe(source, audio_track=analysis.source.audio_track)
+def _source(path: Path) -> Video | None:
+    try:
+        analysis = Analysis.load(path)
+        filing = analysis.filing
+        source = path_of(filing.source) if filing else path.with_name(analysis.source.name)
+        check_is_of(analysis, path, source)
+        return probe(source, audio_track=analysis.source.audio_track)
+    except SkimreelError as error:
+        warnings.warn(f"{error}; it is left out of the reel", SkimreelWarning, stacklevel=2)
+        return None

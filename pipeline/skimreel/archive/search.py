@@ -29,7 +29,9 @@ def search(archive: PathLike, *, progress: Progress = unwatched, **options: Any)
             matches = [match for match in found if set(settings.label) <= set(match.labels)]
         else:
             matches = _with_labels(database, settings)
-        sources = [url for (url,) in database.execute("select source from files") if settings.out and url]
+        sources = [
+            url for (url,) in database.execute("select source from files") if settings.out and url
+        ]
     matches = matches[: settings.limit]
     if settings.out:
         from skimreel.archive.montage import write_montage

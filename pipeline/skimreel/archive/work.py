@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from skimreel.analysis import resolved
-from skimreel.api import analyzed, chosen
+from skimreel.analysis import analysis_from, resolved
+from skimreel.api import chosen
 from skimreel.archive.heads import read_head
 from skimreel.archive.layout import ENDINGS, Entry
 from skimreel.archive.options import AnnotateOptions
@@ -17,6 +17,7 @@ from skimreel.errors import SkimreelError, SkimreelWarning
 from skimreel.export.delivery import deliver
 from skimreel.media.probe import fingerprint, probe
 from skimreel.media.video import Video
+from skimreel.options import Length
 from skimreel.outputs import write_whole
 from skimreel.progress import Progress
 from skimreel.records import Analysis, Filing, path_of
@@ -94,9 +95,11 @@ class Job:
             )
 
         if not saved or staleness in ("source", "analysis"):
-            analysis = analyzed(video, self.subtitles, settings, progress)
+            analysis = self._chosen(
+                analysis_from(video, self.subtitles, settings, progress), settings
+            )
         else:
-            analysis = chosen(saved, settings) if staleness == "selection" else saved
+            analysis = self._chosen(saved, settings) if staleness == "selection" else saved
         if staleness:
             if _version_of(path) != before:
                 raise SkimreelError(f"{path} was changed while the video was being analysed")
@@ -104,6 +107,7 @@ class Job:
             analysis.save(path, force=True)
         kinds = self._stale_outputs()
         for kind in kinds:
+            self._claim(kind)
             progress("Writing", 0, analysis.source.duration)
             outputs = Outputs.checked(
                 {_OUTPUT_OPTIONS[kind]: self.entry.file(ENDINGS[kind]), "force": True}
@@ -111,6 +115,24 @@ class Job:
             deliver(analysis, video, outputs, settings, progress)
             write_whole(self.entry.note(kind), self._output_stamp(), force=True)
         return ("annotated", analysis.source.duration) if staleness or kinds else ("current", 0)
+
+    def _chosen(self, analysis: Analysis, settings: Settings) -> Analysis:
+        """One length serves many videos, so a video that is shorter is kept whole."""
+        duration = analysis.source.duration
+        if not settings.length or settings.length.seconds_of(duration) <= duration:
+            return chosen(analysis, settings)
+        whole = chosen(analysis, settings.model_copy(update={"length": Length(100, True)}))
+        asked = whole.made_by.settings | self.order.recorded["selection"]
+        return whole.model_copy(
+            update={"made_by": whole.made_by.model_copy(update={"settings": asked})}
+        )
+
+    def _claim(self, kind: str) -> None:
+        """A file that no run has a note of is somebody else's."""
+        if not (note := self.entry.note(kind)).exists():
+            if (path := self.entry.file(ENDINGS[kind])).exists() and not self.order.options.force:
+                raise SkimreelError(f"{path}: it exists already; use --force to replace it")
+            write_whole(note, b"", force=True)
 
     def _probed(self) -> Video:
         """What is wrong with a file's content stays wrong, so the next run need not look again."""
@@ -142,11 +164,13 @@ class Job:
         self, head: dict[str, Any]
     ) -> Literal["source", "analysis", "selection", "place"] | None:
         made_by, filing, recorded = head["made_by"], head.get("filing") or {}, self.order.recorded
+        # What X-CLIP added is costly, and is not thrown away just because nobody asks for it.
+        wanted = {k: v for k, v in recorded["analysis"].items() if k != "semantic" or v}
         if head["source"]["fingerprint"] != fingerprint(self.entry.source):
             return "source"
         if (
             made_by["model"] != self.order.model_digest
-            or not recorded["analysis"].items() <= made_by["settings"].items()
+            or not wanted.items() <= made_by["settings"].items()
             or filing.get("subtitles", []) != self._subtitle_prints()
             or (made_by["settings"].get("query") and not self.order.settings.query)
         ):

@@ -46,6 +46,7 @@ def _run(archive: str, as_json: bool, **options: Any) -> None:
             ),
         )
     else:
-        say("Nothing matches. The archive's index.html shows which labels it has.")
+        hint = "Try fewer words." if options["query"] else "Its index.html shows the usual labels."
+        say(f"Nothing in {archive} matches. {hint}")
     if options["out"]:
         say(f"Wrote {options['out']}", sys.stderr if as_json else sys.stdout)

@@ -34,7 +34,7 @@ def _run(recipe: Path, out: Path, **options: Any) -> None:
     metrics = report.metrics
     if name := next((name for name in ("rho", "auc") if f"{name}_default" in metrics), None):
         own, default = metrics[name], metrics[f"{name}_default"]
-        verdict = "beats" if own > default else "does not beat"
+        verdict = "beats" if round(own, 3) > round(default, 3) else "does not beat"
         say(f"On held-out videos it {verdict} the default: {name} {own:.3f} against {default:.3f}.")
     if out.exists():
         say(f"Wrote {out}")

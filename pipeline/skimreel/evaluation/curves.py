@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -73,9 +72,13 @@ def candidates(
         report.missing += [f"{video.name}: no video" for video in videos if not video.path]
         yield from analysed(videos, settings, progress)
         return
-    files = {path.stem.casefold(): path for path in files_below(settings.scores, _SCORE_SUFFIXES)}
+    files = {
+        path.relative_to(settings.scores).with_suffix("").as_posix().casefold(): path
+        for path in files_below(settings.scores, _SCORE_SUFFIXES)
+    }
     for video in videos:
-        names = video.name.casefold(), Path(video.name).stem.casefold()
+        name = video.name.casefold()
+        names = name, name.removesuffix(video.path.suffix.casefold() if video.path else "")
         if path := next(filter(None, map(files.get, names)), None):
             yield Given(video, read_scores(path))
         else:

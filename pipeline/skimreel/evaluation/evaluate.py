@@ -39,27 +39,32 @@ def evaluate(
         "query": settings.query,
     }
     inputs = [Path(each) for each in (config, settings.model) if each]
-    replaces = outputs.force or _is_the_same_evaluation(outputs.json_, heading)
+    earlier = _same_evaluation(outputs.json_, heading)
+    replaces = outputs.force or bool(earlier)
+    replaces_plot = outputs.force or earlier.get("plot") == str(outputs.plot)
     check_targets([outputs.json_] if outputs.json_ else [], inputs, force=replaces)
     if outputs.plot:
         if dataset.lower() == "esc50":
             raise UsageError("plot: esc50 has no curve to draw")
-        check_targets([check_ending(outputs.plot, (".png", ".svg"))], inputs, force=replaces)
+        check_targets([check_ending(outputs.plot, (".png", ".svg"))], inputs, force=replaces_plot)
 
     with needing("evaluate"):
         report: Report = protocol(root, settings, progress)
     if not report.items():
         raise SkimreelError(f"{root}: nothing in it could be scored; {'; '.join(report.missing)}")
-    report.heading = heading
+    report.heading = heading | {"plot": outputs.plot and str(outputs.plot)}
     if outputs.json_:
         write_whole(outputs.json_, report.as_json(), force=replaces)
     if outputs.plot:
-        write_whole(outputs.plot, report.as_plot(outputs.plot.suffix[1:].lower()), force=replaces)
+        write_whole(
+            outputs.plot, report.as_plot(outputs.plot.suffix[1:].lower()), force=replaces_plot
+        )
     return report
 
 
-def _is_the_same_evaluation(path: Path | None, heading: dict[str, Any]) -> bool:
-    """Running one again loses nothing, so its files may be replaced."""
+def _same_evaluation(path: Path | None, heading: dict[str, Any]) -> dict[str, Any]:
+    """The saved figures, if they are of this evaluation: replacing those loses nothing."""
     with suppress(OSError, ValueError, AttributeError):
-        return bool(path and heading.items() <= json.loads(path.read_bytes()).items())
-    return False
+        if path and heading.items() <= (saved := json.loads(path.read_bytes())).items():
+            return saved
+    return {}

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import math
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
@@ -17,14 +19,19 @@ from skimreel.limits import MAX_TABLE_BYTES
 from skimreel.records import Span
 from skimreel.times import clock, parse_seconds
 
-_Rows = list[tuple[int, list[str]]]
+_Rows = list[tuple[int, list[str]]]  # each with its line's number
 
 _HEADINGS = {
-    "start": r"start|begin|beginning|from|in|onset",
-    "end": r"end|stop|finish|to|out|until|offset",
-    "duration": r"duration|length",
+    "start": {"start", "starts", "begin", "beginning", "from", "in", "onset"},
+    "end": {"end", "ends", "stop", "finish", "to", "out", "until", "offset"},
+    "duration": {"duration", "length"},
 }
-_UNITS = r"ms|msec|milliseconds?", r"frames?", r"min|mins|minutes?"
+_UNITS = {"ms|msec|millis|milliseconds?": 0.001, "mins?|minutes?": 60, "hrs?|hours?": 3600}
+_FILLING_WORDS = re.compile(
+    "|".join([*_UNITS, "frames?|time|timestamp|timecode|tc|t|at|in|point|number|no|index|clip"])
+    + "|event|highlight|segment|secs?|seconds?|[hmsf]{1,3}"
+)
+_SCORE_HEADING = re.compile(r"scores?|saliency|importance", re.IGNORECASE)
 _MOST_OVERRUN_SECONDS = 1
 
 
@@ -34,31 +41,31 @@ def read_spans(path: Path, duration: float, frame_rate: Fraction) -> list[Span]:
     place = next((n for n, (_, cells) in enumerate(rows) if _columns(cells)), None)
     if place is None:
         rows, columns = _without_heading(path, rows)
-        units = [1.0, 1.0]
+        units, width = [1.0, 1.0], math.inf
     else:
-        columns, heading, rows = _columns(rows[place][1]), rows[place][1], rows[place + 1 :]
+        heading, rows = rows[place][1], rows[place + 1 :]
+        columns, width = _columns(heading), len(heading)
         units = [_unit(heading[column], frame_rate) for column in columns.values()]
-    pairs = []
+    spans = []
     for line, cells in rows:
         texts = [cells[n] if n < len(cells) else "" for n in columns.values()]
         if not any(texts) or _columns(cells):  # a note, or the heading again
             continue
-        try:
-            start, end = (
-                _seconds(text, unit, frame_rate) for text, unit in zip(texts, units, strict=True)
-            )
+        with _at_line(path, line):
+            if any(cell.isdigit() for place, cell in enumerate(cells) if place >= width):
+                raise ValueError("it has more numbers than headings; are its commas decimal marks?")
+            start, end = map(_seconds, texts, units, [frame_rate] * 2)
             end += start * ("duration" in columns)
             if end <= start:
                 raise ValueError(f"the end ({texts[1]}) must come after the start ({texts[0]})")
             if start >= duration or end > duration + _MOST_OVERRUN_SECONDS:
+                hint = "; a spreadsheet takes 1:30 for hours and minutes, so type 0:01:30 there"
                 raise ValueError(
-                    f"{' to '.join(texts)} runs past the video's end at {clock(duration)};"
-                    " a spreadsheet takes 1:30 for hours and minutes, so type 0:01:30 there"
+                    f"{' to '.join(texts)} runs past the video's end at {clock(duration)}"
+                    + hint * texts[0].endswith(":00")
                 )
-        except ValueError as error:
-            raise SkimreelError(f"{path}: line {line}: {error}") from error
-        pairs.append(Span(start=start, end=min(end, duration)))
-    return joined(pairs)
+        spans.append(Span(start=start, end=min(end, duration)))
+    return joined(spans)
 
 
 def joined(spans: list[Span]) -> list[Span]:
@@ -72,7 +79,7 @@ def joined(spans: list[Span]) -> list[Span]:
 
 
 def read_scores(path: Path) -> Floats:
-    """Evenly spaced scores: a NumPy or JSON list, an analysis, or a table's last column."""
+    """Evenly spaced scores: a NumPy or JSON list, an analysis, or a column of a table."""
     try:
         if path.suffix.lower() == ".npy":
             with naming(path):
@@ -81,7 +88,7 @@ def read_scores(path: Path) -> Floats:
             saved = json.loads(read_limited(path, MAX_TABLE_BYTES))
             values = saved["curves"]["fused"] if isinstance(saved, dict) else saved
         else:
-            values = _last_column([list(filter(None, cells)) for _, cells in _rows(path)])
+            values = list(_score_column(path, _rows(path)))
         scores = np.array(values, float).squeeze()
         if scores.ndim != 1 or not len(scores) or not np.isfinite(scores).all():
             raise ValueError("it must hold one finite score for each step")
@@ -90,49 +97,85 @@ def read_scores(path: Path) -> Floats:
     return scores
 
 
-def _last_column(rows: list[list[str]]) -> list[float]:
-    first = next((n for n, cells in enumerate(rows) if re.match(r"-?[.\d]+\b", cells[-1])), 0)
-    heading, rows = rows[first - 1] if first else [], rows[first:]
-    is_whole = all(len(cells) == 2 and re.fullmatch(r"-?\d+", "".join(cells)) for cells in rows)
-    if is_whole and len(heading) != 2:
+def _score_column(path: Path, rows: _Rows) -> Iterator[float]:
+    """The one that is headed so, or else the last. A single row is taken as a column."""
+    if len(rows) == 1:
+        rows = [(rows[0][0], [cell]) for cell in rows[0][1]]
+    is_data = [
+        any(re.fullmatch(r"[-+]?[\d.,:]+(e[-+]?\d+)?|nan|n/a|#.*[!?]", c, re.I) for c in cells)
+        for _, cells in rows
+    ]
+    first = is_data.index(True) if any(is_data) else len(rows)
+    heading, rows = rows[first - 1][1] if first else [], rows[first:]
+    is_whole = all(len(cells) == 2 and re.fullmatch(r"-?\d+", "".join(cells)) for _, cells in rows)
+    if rows and is_whole and len(heading) != 2:
         raise ValueError("its commas may part columns or mark decimals; give each column a heading")
-    texts = rows[0] if len(rows) == 1 else [cells[-1] for cells in rows]
-    return [float(text.replace(",", ".")) for text in texts]
+    last = max((n for _, cells in rows for n, cell in enumerate(cells) if cell), default=0)
+    column = next((n for n, cell in enumerate(heading) if _SCORE_HEADING.fullmatch(cell)), last)
+    for line, cells in rows:
+        with _at_line(path, line):
+            if len(cells) > len(heading) > 1 and any(cells[len(heading) :]):
+                raise ValueError("it has more numbers than headings; are its commas decimal marks?")
+            text = cells[column] if column < len(cells) else ""
+            if not re.fullmatch(r"[-+]?\d*[.,]?\d+\.?(e[-+]?\d+)?", text, re.IGNORECASE):
+                raise ValueError(f"{text!r} is not a score")
+        yield float(text.replace(",", "."))
+
+
+@contextmanager
+def _at_line(path: Path, line: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise SkimreelError(f"{path}: line {line}: {error}") from error
 
 
 def _rows(path: Path) -> _Rows:
-    """Without the empty ones. The separator is the one that splits the most rows."""
-    text = read_limited(path, MAX_TABLE_BYTES, errors="replace")  # only times and headings count
-    tables = []
-    for separator in "\t;|,":
-        reader = csv.reader(
-            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
-        )
-        with suppress(csv.Error):
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-            tables.append([(n, cells) for n, cells in rows if any(cells)])
-    if not tables or "\0" in text:
+    """Without the empty ones. The separator is the one that splits the most lines."""
+    text = read_limited(path, MAX_TABLE_BYTES, errors="replace")  # only numbers and headings count
+    if "\0" in text:
         raise SkimreelError(f"{path}: this is not a table in plain text; save it as CSV")
-    return max(tables, key=lambda rows: sum(len(cells) > 1 for _, cells in rows))
+    lines = io.StringIO(text, newline=None).readlines()
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    separator = max("\t;|,", key=lambda mark: sum(mark in line for line in unquoted))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise SkimreelError(
+            f"{path}: by line {reader.line_num}, a quote is out of place"
+        ) from error
+    return [(line, cells) for line, cells in rows if any(cells)]
+
+
+def _words(heading: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?<=start|..end)(?=time))", " ", f"  {heading}")
+    return re.findall(r"[^\W_]+", spaced.lower())
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
     """Where a heading has the start, and the end or the duration; empty if this is no heading."""
     found: dict[str, int] = {}
-    for name, words in _HEADINGS.items():
-        pattern = rf"(?:t|time|clip|event|highlight)?[\W_]*(?:{words})(?:time|secs?|[\W_].*)?"
-        places = [n for n, cell in enumerate(cells) if re.fullmatch(pattern, cell, re.IGNORECASE)]
-        if places and len(found) < 2:
-            found[name] = places[0]
+    for name, telling in _HEADINGS.items():
+        for place, words in enumerate(map(_words, cells)):
+            others = [word for word in words if word not in telling]
+            if len(others) < len(words) and all(map(_FILLING_WORDS.fullmatch, others)):
+                found.setdefault(name, place)
+        if len(found) == 2:
+            break
     return found if "start" in found and len(found) == 2 else {}
 
 
 def _without_heading(path: Path, rows: _Rows) -> tuple[_Rows, dict[str, int]]:
+    """Other words above the times may name a unit or a meaning that would be missed."""
     for first, (line, cells) in enumerate(rows):
         times = [
             n for n, cell in enumerate(cells) if re.fullmatch(r"[\d.,][\d.,:;\shmsAP]*M?", cell)
         ]
-        if len(times) == 2:
+        is_headed = first and all(
+            n < len(rows[first - 1][1]) and rows[first - 1][1][n] for n in times
+        )
+        if len(times) == 2 and not is_headed:
             return rows[first:], dict(zip(("start", "end"), times, strict=True))
         if times:
             raise SkimreelError(f"{path}: line {line}: head the columns of times start and end")
@@ -142,17 +185,20 @@ def _without_heading(path: Path, rows: _Rows) -> tuple[_Rows, dict[str, int]]:
 
 
 def _unit(heading: str, frame_rate: Fraction) -> float:
-    for words, seconds in zip(_UNITS, (0.001, float(1 / frame_rate), 60), strict=True):
-        if re.search(rf"[\W_](?:{words})\W*$", heading, re.IGNORECASE):
-            return seconds
-    return 1
+    units = _UNITS | {"frames?": float(1 / frame_rate)}
+    return next(
+        (s for name, s in units.items() for w in _words(heading) if re.fullmatch(name, w)), 1
+    )
 
 
 def _seconds(text: str, unit: float, frame_rate: Fraction) -> float:
+    """The heading's unit is that of bare numbers."""
     text = text.lstrip("'")
-    if timecode := re.fullmatch(r"(\d+:\d\d:\d\d)[:;](\d\d)", text):
+    if (timecode := re.fullmatch(r"(\d+:\d\d:\d\d)[:;](\d\d)", text)) and int(
+        timecode[2]
+    ) < frame_rate:
         return parse_seconds(timecode[1]) + float(int(timecode[2]) / frame_rate)
     # A spreadsheet may show a length as a time of day.
     if morning := re.fullmatch(r"(\d+)(:\d\d:[\d.,]+)\s*am", text, re.IGNORECASE):
         return parse_seconds(f"{int(morning[1]) % 12}{morning[2]}")
-    return parse_seconds(text) * (1 if ":" in text else unit)
+    return parse_seconds(text) * (unit if re.fullmatch(r"[\d.,]+", text) else 1)

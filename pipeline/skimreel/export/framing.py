@@ -16,7 +16,7 @@ from skimreel.media.reel.rendering import Rendering
 from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Video
 from skimreel.progress import Progress
 from skimreel.records import Analysis, Span
-from skimreel.summary.reframing import bar_share, crop_path, eased, lit_shares
+from skimreel.summary.reframing import bar_shares, crop_path, eased, lit_shares
 from skimreel.threads import in_background
 
 _SAMPLES_PER_SECOND = 4
@@ -56,10 +56,11 @@ class Framing:
         spans = list(_within_shots(analysis, with_keyframes))
         watched = list(_watch(video, spans, networks, progress))
         lit = (np.max([each.lit[axis] for each in watched], axis=0) for axis in (0, 1))
-        bars = np.array([bar_share(each) for each in lit])
+        bars = np.array([bar_shares(each) for each in lit])
         self.size = self._crop_size(bars)
         self._takes = [
-            self._take(each, np.maximum(bars, list(map(bar_share, each.lit)))) for each in watched
+            self._take(each, _wider(bars, np.array(list(map(bar_shares, each.lit)))))
+            for each in watched
         ]
 
     def box_at(self, seconds: float) -> tuple[int, int, int, int]:
@@ -76,20 +77,25 @@ class Framing:
         return [planes[0][top:bottom, left:right], planes[1][half], planes[2][half]]
 
     def _crop_size(self, bars: Floats) -> tuple[int, int]:
-        width, height = self._whole * (1 - 2 * bars)
+        width, height = self._whole * (1 - bars.sum(axis=1))
         height = max(int(min(height, width / self._aspect) + 0.5) // 2 * 2, 2)
         return max(min(round(height * self._aspect / 2), int(width / 2)) * 2, 2), height
 
     def _take(self, watched: _Watched, bars: Floats) -> _Take:
         size, corners = self._crop_size(bars), []
-        for whole, bar, side, profiles in zip(
+        for whole, (before, after), side, profiles in zip(
             self._whole, bars, size, watched.profiles, strict=True
         ):
-            room, cut = max(whole * (1 - 2 * bar), side), round(bar * profiles.shape[1])
-            inside = profiles[:, cut : profiles.shape[1] - cut] + 1e-9
+            room, cells = max(whole * (1 - before - after), side), profiles.shape[1]
+            inside = profiles[:, round(before * cells) : cells - round(after * cells)] + 1e-9
             path = crop_path(inside, 1 / _SAMPLES_PER_SECOND, side / room)
-            corners.append(np.round((whole - room) / 2 + path * room).clip(0, whole - side))
+            corners.append(np.round(whole * before + path * room).clip(0, whole - side))
         return _Take(watched.start, watched.times, size, (corners[0], corners[1]))
+
+
+def _wider(first: Floats, second: Floats) -> Floats:
+    """For each axis, the pair of bars that leaves less."""
+    return np.where((first.sum(axis=1) > second.sum(axis=1))[:, None], first, second)
 
 
 def _within_shots(analysis: Analysis, with_keyframes: bool) -> Iterator[Span]:

@@ -37,8 +37,9 @@ def read_photo(path: Path) -> Pixels:
         raise SkimreelError(
             f"{path}: this is no picture in a known format, or it is damaged"
         ) from error
-    if photo.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them
-        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+    if photo.mode[0] in "IF":  # Pillow would clip deep greys to 8 bits, not scale them
+        levels = np.nan_to_num(np.asarray(photo, np.float32)).clip(0)
+        photo = Image.fromarray((levels * 255 / max(levels.max(), 1e-9)).astype(np.uint8))
     if photo.has_transparency_data:
         photo = photo.convert("RGBA")
         grey, alpha = np.asarray(photo.resize((64, 64)).convert("LA"), float).T

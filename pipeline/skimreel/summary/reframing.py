@@ -5,17 +5,17 @@ import numpy as np
 from skimreel.arrays import Floats, Pixels
 
 _POSITIONS = 49
-_PLATEAU = 0.45  # of half the crop: a subject within this of the middle needs no move
+_PLATEAU = 0.85  # of half the crop: a subject within this of the middle needs no move
 _CENTRING = 0.1  # the little that is gained, even there, by centring it
 # In seconds of holding all the gaze, for a move of one crop's width.
-_MOVE_COST = 0.55
+_MOVE_COST = 0.35
 _HURRY_COST = 0.1  # times the square of the speed, for each second
 _EASING_SECONDS = 0.3
 
 _BLACK_LEVEL = 22
 _LIT_IN_A_BAR = 0.02, 0.3  # the share of lit pixels: in a bare bar, and in one with subtitles
 _LIT_BESIDE_A_BAR = 0.5
-_WIDEST_BAR = 0.4
+_WIDEST_BARS = 0.8
 
 
 def crop_path(profiles: Floats, seconds_apart: float, extent: float) -> Floats:
@@ -62,13 +62,19 @@ def lit_shares(frame: Pixels) -> tuple[Floats, Floats]:
     return is_lit.mean(axis=0), is_lit.mean(axis=1)
 
 
-def bar_share(lit: Floats) -> float:
-    """How much of an axis each of two black bars takes. A dark scene has no sharp, twin edges."""
-    first, last = (int((side > _LIT_IN_A_BAR[0]).argmax()) for side in (lit, lit[::-1]))
-    cells = max(first, last)
-    if not 0 < cells < _WIDEST_BAR * len(lit):
-        return 0
-    is_dark = max(lit[:cells].mean(), lit[-cells:].mean()) < _LIT_IN_A_BAR[1]
-    is_sharp = max(lit[cells + 1], lit[-cells - 2]) > _LIT_BESIDE_A_BAR
+def bar_shares(lit: Floats) -> tuple[float, float]:
+    """How much of an axis the black bars at its two ends take.
+
+    Unlike a dark scene, they have sharp edges. Subtitles may lie in one of two equal bars.
+    """
+    sides = lit, lit[::-1]
+    first, last = widths = [int((side > _LIT_IN_A_BAR[0]).argmax()) for side in sides]
+    is_dark = max(side[: max(widths)].sum() for side in sides) < _LIT_IN_A_BAR[1] * max(widths)
+    if is_dark:
+        first = last = max(widths)
+    if not min(first, last) or first + last > _WIDEST_BARS * len(lit):
+        return 0, 0
+    edges = lit[first + 1], lit[-last - 2]
+    is_sharp = (max if is_dark else min)(edges) > _LIT_BESIDE_A_BAR
     # The first lit cell may be partly bar.
-    return (cells + 1) / len(lit) if is_dark and is_sharp else 0
+    return ((first + 1) / len(lit), (last + 1) / len(lit)) if is_sharp else (0, 0)

@@ -20,7 +20,8 @@ _SHORTEST_GAP_SECONDS = 1.5  # skipping less looks like a stutter
 _SHORTLIST = 8000
 _PIECES_PER_RANKING = 6  # one in this many of the pieces still to come
 _CUT_SPACING_SECONDS = 0.75
-_JUMP_COST = 0.15  # of a usual piece: after each jump, viewers must find their place again
+_OUTDOING = 1.25
+_JUMP_COST = 0.25  # of a usual piece: after each jump, viewers must find their place again
 
 
 def select(analysis: Analysis, settings: Settings) -> list[Span]:
@@ -84,7 +85,11 @@ class _Selection:
                     break
                 move = self._best(*shortlist, self._cost_of(*shortlist))
                 is_nearly_full = self._remaining < _LONGEST_CANDIDATE * self._usual
-                if move.cost >= FLASH and is_nearly_full and self.pieces:
+                if (
+                    is_nearly_full
+                    and self.pieces
+                    and (move.cost >= FLASH or self._is_outdone(move))
+                ):
                     return
                 self._take(move.start, move.end)
                 shortlist = self._usable(*shortlist)
@@ -109,6 +114,12 @@ class _Selection:
                 length = min(room, self._remaining, self._request.longest)
                 start += (end - start - length) // 2
                 self._take(start, start + length)
+
+    def _is_outdone(self, move: _Move) -> bool:
+        """The last gap may take only a poor new piece, where lengthening a good one does better."""
+        return any(
+            extension.merit > _OUTDOING * abs(move.merit) for extension in self._extensions()
+        )
 
     def _candidates(self) -> tuple[Integers, Integers]:
         """Every span from a good start to a good end, of a fitting length."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from skimreel.arrays import Floats, logistic, unit_rows
 from skimreel.records import Analysis, Query
-from skimreel.saliency.series import as_scores, held_within_shots, smoothed, unpacked
+from skimreel.saliency.series import as_scores, held_within_shots, unpacked
 from skimreel.summary.events import find_events
 from skimreel.xclip.prompts import MATCHING_MARGIN, margins
 

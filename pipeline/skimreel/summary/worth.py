@@ -16,15 +16,15 @@ from skimreel.saliency.tags import FILLER_CONCEPTS
 from skimreel.settings import Settings
 
 _RATE = 5
-_CONTEXT_SECONDS = 12
-_HIGHLIGHT_POWER = 5
+_CONTEXT_SECONDS = 20
+_HIGHLIGHT_POWER = 4
 _STORY_POWER = 2
-_STORY_WEIGHT = 2
+_STORY_WEIGHT = 3
 _QUERY_BONUS = 8.0
 # In the mean distances between pieces.
 _HIGHLIGHT_REACH = 0.6
-_STORY_REACH = 0.9
-_NEARNESS = 0.3
+_STORY_REACH = 1.1
+_NEARNESS = 0.15
 _REPETITION = 0.7
 _FULL_PIECE_SECONDS = 4
 _FILLER = 0.03

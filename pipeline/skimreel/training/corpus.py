@@ -1,12 +1,13 @@
 """Finding which corpus a folder holds, and splitting its videos into folds."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
 
 from skimreel import plugins
 from skimreel.arrays import Floats
-from skimreel.errors import SkimreelError
+from skimreel.errors import SkimreelError, SkimreelWarning
 from skimreel.evaluation.labelled import Labelled
 from skimreel.evaluation.metrics.ranking import auc, rho
 from skimreel.evaluation.options import DATASETS, EvaluationSettings
@@ -43,10 +44,15 @@ def videos_in(data: Data, root: Path) -> list[Labelled]:
     )
     videos = plugins.load(DATASETS, name).read(folder, settings)
     usable = [video for video in videos if video.path and data.layer in video.ratings]
-    if len(usable) < 2:
+    if skipped := [
+        video.name for video in videos if not (video.path and data.layer in video.ratings)
+    ]:
+        message = f"{folder}: left out, for lack of labels or of the video: {', '.join(skipped)}"
+        warnings.warn(message, SkimreelWarning, stacklevel=2)
+    if (count := sum(bool(np.ptp(video.ratings[data.layer])) for video in usable)) < 2:
         raise SkimreelError(
-            f"{folder}: training needs two videos with {data.layer} labels, so that one can be"
-            f" held out; it has {len(usable)}"
+            f"{folder}: training needs two videos in which some parts are labelled and others are"
+            f" not, so that one can be held out; it has {count}"
         )
     return usable
 

@@ -23,8 +23,11 @@ def _shipped() -> dict[str, Floats]:
 
 
 def importance(pictures: Floats) -> Floats:
-    eventful, dull = (_shipped()[name].mean(axis=0) for name in ("eventful", "dull"))
-    return logistic(_IMPORTANCE_SHARPNESS * pictures @ (eventful - dull))
+    return preference(pictures, _shipped()["eventful"], _shipped()["dull"])
+
+
+def preference(pictures: Floats, liked: Floats, disliked: Floats) -> Floats:
+    return logistic(_IMPORTANCE_SHARPNESS * pictures @ (liked.mean(0) - disliked.mean(0)))
 
 
 def concepts(pictures: Floats) -> dict[str, Floats]:
@@ -42,9 +45,9 @@ def _usual_prompt() -> Floats:
     return np.asarray(np.concatenate(list(_shipped().values())).mean(axis=0))
 
 
-def shares(
-    pictures: Floats, groups: Iterable[Floats], sharpness: float = _CONCEPT_SHARPNESS
-) -> Floats:
+def shares(pictures: Floats, groups: Iterable[Floats]) -> Floats:
     """One vote for each picture, split among the groups."""
-    fits = np.stack([np.logaddexp.reduce(sharpness * pictures @ g.T, axis=1) for g in groups], 1)
+    fits = np.stack(
+        [np.logaddexp.reduce(_CONCEPT_SHARPNESS * pictures @ g.T, axis=1) for g in groups], 1
+    )
     return np.asarray(np.exp(fits - np.logaddexp.reduce(fits, axis=1, keepdims=True)))

@@ -9,7 +9,7 @@ from skimreel.saliency.tags import FILLER_CONCEPTS
 from skimreel.xclip import prompts
 
 _RANGE = (0.25, 0.75)  # nearly all of what is given for footage
-_XCLIP_SHARE = 0.4
+_XCLIP_SHARE = 0.6
 _CONTEXT_SECONDS = 10
 
 

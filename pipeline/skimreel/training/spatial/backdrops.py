@@ -65,9 +65,15 @@ def tiled(picture: Image.Image, size: tuple[int, int], rng: np.random.Generator)
     side, tile = rng.uniform(0.06, 0.25) * picture.width, rng.integers(14, 60, 2).tolist()
     left, top = rng.random(2) * (picture.width - side)
     scrap = np.asarray(picture.resize(tile, box=(left, top, left + side, top + side)))
-    wall = np.pad(scrap, ((0, 2 * size[1]), (0, 2 * size[0]), (0, 0)), rng.choice(["wrap", "reflect"]))
-    corners = (np.array([(0, 0), (0, 1), (1, 1), (1, 0)]) + 0.5 + rng.uniform(-0.4, 0.4, (4, 2))) * size
-    return Image.fromarray(wall).transform(size, Image.Transform.QUAD, corners.ravel().tolist(), Image.Resampling.BILINEAR)
+    wall = np.pad(
+        scrap, ((0, 2 * size[1]), (0, 2 * size[0]), (0, 0)), rng.choice(["wrap", "reflect"])
+    )
+    corners = (
+        np.array([(0, 0), (0, 1), (1, 1), (1, 0)]) + 0.5 + rng.uniform(-0.4, 0.4, (4, 2))
+    ) * size
+    return Image.fromarray(wall).transform(
+        size, Image.Transform.QUAD, corners.ravel().tolist(), Image.Resampling.BILINEAR
+    )
 
 
 def _heap(size: tuple[int, int], rng: np.random.Generator) -> Floats:

@@ -86,7 +86,8 @@ class VisualNetwork(nn.Module):
             nn.Dropout(0.2),
         )
         self.concepts = nn.Linear(_JOINT_SIZE, concepts)
-        self.importance = nn.Linear(_JOINT_SIZE, 1)
+        # Solved for directly: on new videos, it does better than a head that is trained.
+        self.importance = nn.Linear(FEATURE_CHANNELS["pooled"], 1).requires_grad_(False)
         self.embed = nn.Linear(_JOINT_SIZE, EMBEDDING_SIZE)
         self.action = nn.Sequential(nn.Linear(moved, 64), nn.ReLU(), nn.Linear(64, 1))
 
@@ -102,7 +103,6 @@ class VisualNetwork(nn.Module):
         return {
             "gaze": self.gaze(levels),
             "concepts": self.concepts(joint),
-            "importance": self.importance(joint)[:, 0],
             "action": self.action(steps)[..., 0],
             "embedding": self.embed(joint),
         }
@@ -113,7 +113,7 @@ class VisualNetwork(nn.Module):
         return {
             "gaze": as_density(logits["gaze"]),
             "concepts": logits["concepts"].softmax(1)[:, :-1],  # the last class is "none of these"
-            "importance": logits["importance"].sigmoid(),
+            "importance": self.importance(appearance["pooled"])[:, 0].clamp(0, 1),
             "action": logits["action"].sigmoid(),
             "embedding": logits["embedding"],
             "features": appearance["pooled"],

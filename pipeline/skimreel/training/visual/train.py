@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from skimreel.model import LabelClass
@@ -24,7 +24,9 @@ from skimreel.training.visual.teacher import XClip
 from skimreel.xclip import prompts
 
 _BATCH = 32
-_IMPORTANCE_SHARPNESS = 40
+# In the order in which the examples are made. Footage is what it must judge; cards have concepts.
+_IMPORTANCE_WEIGHTS = {"cards": 0, "hevc33": 1, "osie": 1, "tvsum": 3, "photos": 1}
+_IMPORTANCE_PENALTY = 2
 _TEACHER_CHOICES = 3
 _TEACHER_AGREES_FROM = 0.05
 _LOWEST_THRESHOLD = 0.25  # the concepts share one vote
@@ -48,8 +50,13 @@ def train_visual(recipe: Recipe, data: Path, work: Path) -> tuple[VisualNetwork,
         return network.logits(batch["clip"], {name: batch[name] for name in FEATURE_CHANNELS})
 
     task = Task.of(columns, lambda batch: _losses(logits(batch), batch))
-    name = work_name("visual", recipe.seed, visual.model_dump(exclude={"label_precision"}))
+    name = work_name(
+        "visual",
+        recipe.seed,
+        visual.model_dump(exclude={"label_precision", "eventful_prompts", "dull_prompts"}),
+    )
     fit(network, [task], visual.schedule, work / f"{name}.pt", seed=recipe.seed)
+    _fit_importance(network.importance, visual, columns, teacher)
 
     scores = on_held_out(network, logits, task)["concepts"].softmax(1).numpy()
     judged = columns["concepts"][columns["held_out"]]
@@ -95,40 +102,42 @@ def _examples(recipe: Recipe, data: Path, backbone: MobileNet, teacher: XClip) -
 
 def _teacher_targets(recipe: VisualRecipe, columns: Columns, teacher: XClip) -> Columns:
     pictures = columns["teacher"].astype(np.float32)
-    eventful, dull, *groups = (
-        teacher.embed_texts(texts).numpy()
-        for texts in (
-            recipe.eventful_prompts,
-            recipe.dull_prompts,
-            *recipe.concepts.values(),
-            recipe.other_prompts,
-        )
-    )
-    concepts, importance = (
-        prompts.shares(pictures, groups),
-        prompts.shares(pictures, (eventful, dull), _IMPORTANCE_SHARPNESS)[:, 0],
-    )
-    is_card = columns["known_concept"] != _UNKNOWN
+    groups = [
+        teacher.embed_texts(t).numpy() for t in (*recipe.concepts.values(), recipe.other_prompts)
+    ]
+    concepts, is_card = prompts.shares(pictures, groups), columns["known_concept"] != _UNKNOWN
     concepts[is_card] = np.eye(len(groups))[columns["known_concept"][is_card]]
-    importance[is_card] *= 0.2
-
     centred = pictures - pictures.mean(0)
     embedding = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -EMBEDDING_SIZE:]
-    return {
-        "concepts": concepts,
-        "importance": importance,
-        "embedding": embedding / embedding.std(),
-    }
+    return {"concepts": concepts, "embedding": embedding / embedding.std()}
+
+
+def _fit_importance(
+    head: nn.Linear, recipe: VisualRecipe, columns: Columns, teacher: XClip
+) -> None:
+    """Ridge regression from the frozen features to the teacher's judgement."""
+    sides = (teacher.embed_texts(t).numpy() for t in (recipe.eventful_prompts, recipe.dull_prompts))
+    judged = prompts.preference(columns["teacher"].astype(np.float32), *sides)
+    weights = np.repeat(
+        list(_IMPORTANCE_WEIGHTS.values()), [recipe.examples[n] for n in _IMPORTANCE_WEIGHTS]
+    )
+    features = columns["pooled"].astype(np.float32)
+    mean, scale = np.average(features, 0, weights), features.std(0) + 0.1 * features.std()
+    x, usual = ((features - mean) / scale).astype(np.float32), np.average(judged, weights=weights)
+    weighted = x.T * weights.astype(np.float32)
+    ridge = _IMPORTANCE_PENALTY * len(x) * np.eye(x.shape[1])
+    slopes = np.linalg.solve(weighted @ x + ridge, weighted @ (judged - usual)) / scale
+    head.load_state_dict(
+        {"weight": torch.tensor(slopes[None]), "bias": torch.tensor([usual - mean @ slopes])}
+    )
 
 
 def _losses(logits: Batch, batch: Batch) -> dict[str, Tensor]:
     is_known = batch["action"].isfinite()
     action_errors = (logits["action"].sigmoid() - batch["action"].nan_to_num()).abs() * is_known
-    importance_error = functional.mse_loss(logits["importance"].sigmoid(), batch["importance"])
     return {
         "gaze": gaze_loss(logits["gaze"], batch["gaze"]),
         "concepts": functional.cross_entropy(logits["concepts"], batch["concepts"]) / 2,
-        "importance": 20 * importance_error,
         "action": 5 * action_errors.sum() / is_known.sum().clamp(min=1),
         "embedding": 2 * functional.mse_loss(logits["embedding"], batch["embedding"]),
     }

@@ -1,0 +1,78 @@
+"""The figures of docs/maps.md.
+
+    python tools/check_maps.py --ecssd ROOT --hevc33 ROOT --time PICTURE [--part dev]
+
+Scores each method and its parts on ECSSD, times them at 400 x 300, and counts the fixations that
+the 9:16 crop holds on hevc33.
+"""
+
+import argparse
+import timeit
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+import skimreel
+from skimreel import plugins
+from skimreel.evaluation.datasets import hevc33, objects
+from skimreel.export.framing import Framing
+from skimreel.maps.mapper import Mapper
+from skimreel.maps.methods import deep_shallow, multiview
+from skimreel.maps.networks import Networks
+from skimreel.maps.options import METHODS
+from skimreel.maps.scaling import resized_picture
+from skimreel.media.photos import read_photo
+from skimreel.media.probe import probe
+from skimreel.model import Model
+from skimreel.progress import unwatched
+
+NETWORKS = Networks(Model.load())
+MAPPERS = {name: Mapper(name, NETWORKS) for name in plugins.names_in(METHODS)}
+
+
+def all_maps(path):
+    picture = read_photo(path)
+    maps = deep_shallow.stages(picture, NETWORKS)
+    maps |= {name: each.of_picture(picture) for name, each in MAPPERS.items() if name not in maps}
+    return maps | {view: multiview.saliency(picture, views=[view]) for view in multiview.VIEW_COSTS}
+
+
+def held_shares(clip):
+    """Of the fixations: inside our crop, and inside one in the centre."""
+    analysis, video = skimreel.analyze(clip.path, length="100%"), probe(clip.path)
+    framing = Framing(analysis, video, Fraction(9, 16), NETWORKS, unwatched, with_keyframes=False)
+    width, held = video.displayed_size[0], []
+    for seconds in np.arange(0, analysis.source.duration, 0.1):
+        left, _, right, _ = framing.box_at(seconds)
+        x = clip.at(seconds).points[:, 0] * width
+        held.append(np.c_[(left <= x) & (x < right), np.abs(x - width / 2) < (right - left) / 2])
+    return np.concatenate(held).mean(axis=0)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ecssd", type=Path)
+    parser.add_argument("--hevc33", type=Path)
+    parser.add_argument("--part", default="test")
+    parser.add_argument("--time", type=Path, metavar="PICTURE", help="time the methods on this")
+    arguments = parser.parse_args()
+    if arguments.ecssd:
+        report = objects.scored(objects.read(arguments.ecssd, arguments.part), all_maps, unwatched)
+        for figure in report.figures():
+            print(f"{figure.name}: {figure.value:.3f}")
+    if arguments.hevc33:
+        shares = [held_shares(clip) for clip in hevc33.read(arguments.hevc33, arguments.part)]
+        ours, centre = np.mean(shares, axis=0)
+        print(f"fixations held: {ours:.1%}, against {centre:.1%}: {ours / centre:.2f} times")
+    if arguments.time:
+        picture = resized_picture(read_photo(arguments.time), (400, 300))
+        for name in MAPPERS:
+            runs = timeit.repeat(
+                lambda n=name: skimreel.saliency_map(picture, method=n), number=1, repeat=21
+            )
+            print(f"{name}: {1000 * np.median(runs):.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
