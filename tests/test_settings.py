@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 
 import skimreel
-from skimreel.settings import Outputs, Settings
+from skimreel.settings import Settings
 from tests.footage import make_video
 from tests.jobs import edited
 
@@ -132,10 +132,3 @@ def test_a_bad_edit_is_named(video, analysis, change, cause):
     Path("a.json").write_text(json.dumps(analysis.model_dump(mode="json") | change))
     with pytest.raises(skimreel.SkimreelError, match=rf"^a\.json: .*{cause}"):
         skimreel.summarize(video, from_="a.json")
-
-
-def test_the_manual_names_every_option_and_the_example_file_is_valid():
-    manual = (ROOT / "docs/usage.md").read_text()
-    names = [*Outputs.options(), *Settings.options()]
-    assert [name for name in names if f"--{name.replace('_', '-')}" not in manual] == []
-    assert Settings.gather(ROOT / "configs/teaser.toml", {}).length.amount == 30

@@ -1,6 +1,7 @@
 """Time skimreel against ffmpeg's decoding, and against the tools it replaces, in one run.
 
     python tools/benchmark.py VIDEO... [--runs N] [--scenedetect COMMAND] [--auto-editor COMMAND]
+                              [--more]
 
 D is the wall time of `ffmpeg -i VIDEO -f null -`. The chain is PySceneDetect followed by an
 ffmpeg cut of the same spans as skimreel's reel (x264 veryfast, CRF 21). Each time is the least
@@ -104,12 +105,19 @@ def benchmark(video, arguments, folder):
     measure([*SUMMARIZE, video, "--events", saved, "--force"])
     analysis = json.loads(saved.read_bytes())
     spans, has_sound = analysis["summary"], analysis["source"]["audio_track"] is not None
+    analyse = [*SUMMARIZE, video, "--events", folder / "again.json", "--force"]
     commands = {
         "D": [*FFMPEG, "-i", video, "-f", "null", "-"],
-        "analysis": [*SUMMARIZE, video, "--events", saved, "--force"],
-        "analysis, --fast": [*SUMMARIZE, video, "--events", saved, "--force", "--fast"],
+        "analysis": analyse,
+        "analysis, --fast": [*analyse, "--fast"],
         "whole job": [*SUMMARIZE, video, "--out", reel, "--force"],
     }
+    if arguments.more:
+        render = [*SUMMARIZE, video, "--from", saved, "--out", folder / "other.mp4", "--force"]
+        commands["analysis, --semantic"] = [*analyse, "--semantic"]
+        commands["reel, --reencode"] = [*render, "--reencode"]
+        commands["reel, --aspect 9:16"] = [*render, "--aspect", "9:16"]
+        commands["reel, --aspect 1:1"] = [*render, "--aspect", "1:1"]
     if arguments.scenedetect:
         commands["shots"] = [
             arguments.scenedetect,
@@ -150,6 +158,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("videos", nargs="+", type=Path)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--more", action="store_true", help="also --semantic and --aspect")
     parser.add_argument("--scenedetect")
     parser.add_argument("--auto-editor")
     arguments = parser.parse_args()

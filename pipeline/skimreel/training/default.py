@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from skimreel.errors import SkimreelError
+from skimreel.evaluation.report import Report
 from skimreel.model import (
     OBJECTS_SIZE,
     SAMPLE_RATE,
@@ -17,6 +18,7 @@ from skimreel.model import (
 )
 from skimreel.training.audio.train import train_audio
 from skimreel.training.export import export_graph
+from skimreel.training.loop import is_main_process
 from skimreel.training.recipe import Recipe
 from skimreel.training.spatial.labelling import labelled_pictures
 from skimreel.training.spatial.train import GAZE_TRAINING_SIZE, train_gaze, train_objects
@@ -25,7 +27,8 @@ from skimreel.training.visual.train import train_visual
 _DATA_FOLDERS = ("esc50", "fonts", "hevc33", "osie", "photos", "tvsum", "yamnet")
 
 
-def train_default(recipe: Recipe, data: Path, work: Path) -> Model:
+def train_default(recipe: Recipe, data: Path, work: Path) -> tuple[Model, Report] | None:
+    """None in all processes but the first. Its held-out losses are logged, not reported."""
     if missing := [name for name in _DATA_FOLDERS if not (data / name).is_dir()]:
         raise SkimreelError(f"{data}: these data folders are missing: {', '.join(missing)}")
     audio, sounds = train_audio(recipe, data, work)
@@ -33,6 +36,8 @@ def train_default(recipe: Recipe, data: Path, work: Path) -> Model:
     pictures = labelled_pictures(recipe, data, work)
     gaze = train_gaze(recipe, pictures, work)
     deep, shallow = train_objects(recipe, pictures, work)
+    if not is_main_process():
+        return None
 
     def blank(*shape: int) -> torch.Tensor:
         return torch.zeros(2, *shape, 3, dtype=torch.uint8)
@@ -50,4 +55,6 @@ def train_default(recipe: Recipe, data: Path, work: Path) -> Model:
         "deep": export(deep, {"pictures": blank(*OBJECTS_SIZE)}),
         "shallow": export(shallow, {"deep": coarse, "rbd": coarse.clone()}),
     }
-    return Model(Manifest(clip=clip, gaze=window, concepts=concepts, sounds=sounds), graphs)
+    return Model(
+        Manifest(clip=clip, gaze=window, concepts=concepts, sounds=sounds), graphs
+    ), Report()

@@ -19,6 +19,7 @@ from skimreel.model import ClipFormat, SoundGroup
 from skimreel.records import Layer
 
 Role = Literal["speech", "music", "effect", "ambience"]
+PictureSource = Literal["photos", "osie", "tvsum", "hevc33", "cards"]
 TaskName = Literal["saliency", "concepts", "gaze"]
 Join = Literal["sum", "concatenation", "fsrm"]
 
@@ -60,7 +61,7 @@ class VisualRecipe(_Section):
     backbone: str
     teacher: str
     label_precision: float
-    examples: dict[Literal["photos", "osie", "tvsum", "hevc33", "cards"], PositiveInt]
+    examples: dict[PictureSource, PositiveInt]
     schedule: Schedule
     eventful_prompts: list[str]
     dull_prompts: list[str]

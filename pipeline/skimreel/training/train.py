@@ -51,4 +51,4 @@ def _trained(recipe: AnyRecipe, data: Path, work: Path) -> tuple[Model, Report] 
         return train_network(recipe, data, work)
     from skimreel.training.default import train_default
 
-    return train_default(recipe, data, work), Report()
+    return train_default(recipe, data, work)

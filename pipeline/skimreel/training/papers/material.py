@@ -1,5 +1,6 @@
 """Clips and seconds of sound from labelled corpora, and their augmentation."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,6 +43,12 @@ class Material:
     def tasks(self) -> list[TaskName]:
         usual: TaskName = "saliency" if self.videos else "concepts" if self.classes else "gaze"
         return self.data.tasks or [usual]
+
+    @property
+    def digest(self) -> str:
+        """Changes with the labels, so that a run on other labels is not resumed."""
+        labels = (np.asarray(self.columns[task]).tobytes() for task in self.tasks)
+        return hashlib.sha256(b"".join(labels)).hexdigest()
 
     def held_out(self, fold: int | None, folds: int) -> Flags:
         """A corpus with a published test part holds that out in every fold."""

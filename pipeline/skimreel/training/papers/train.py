@@ -1,7 +1,6 @@
-"""Training a published network, fold by fold, and scoring it beside the shipped model."""
+"""Training a published network, fold by fold."""
 
 import logging
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,30 +12,29 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from skimreel import plugins
-from skimreel.arrays import Flags, Floats
+from skimreel.arrays import Flags
 from skimreel.errors import SkimreelError
-from skimreel.evaluation.curves import analysed
-from skimreel.evaluation.options import DATASETS, EvaluationSettings
 from skimreel.evaluation.report import SCORED, Report
-from skimreel.graph import graph_of
-from skimreel.model import SAMPLE_RATE, GraphName, LabelClass, Model
+from skimreel.model import Model
 from skimreel.outputs import write_whole
-from skimreel.progress import unwatched
-from skimreel.records import Layer
-from skimreel.training.calibration import reliable_threshold
-from skimreel.training.corpus import agreement, fold_count
+from skimreel.training.corpus import fold_count
 from skimreel.training.decoder import gaze_loss
 from skimreel.training.examples import work_name
-from skimreel.training.loop import Batch, Task, fit, is_main_process, on_held_out
+from skimreel.training.loop import Batch, Task, fit, is_main_process
 from skimreel.training.papers.koutras import AudioCnn, C3d
 from skimreel.training.papers.material import Material, examples, material
 from skimreel.training.papers.packaging import packaged
 from skimreel.training.papers.susinet import Susinet
+from skimreel.training.papers.validation import (
+    add_accuracy,
+    concept_guesses,
+    ms_per_clip,
+    reliable_labels,
+    validate,
+)
 from skimreel.training.recipe import NetworkRecipe, TaskName
 
 _NSS_WEIGHT = 0.3
-_LABEL_PRECISION = 0.8
 
 _log = logging.getLogger(__name__)
 
@@ -44,60 +42,62 @@ _log = logging.getLogger(__name__)
 def train_network(recipe: NetworkRecipe, root: Path, work: Path) -> tuple[Model, Report] | None:
     """None in all processes but the first."""
     materials = [material(recipe, data, root, work) for data in recipe.data]
-    tasks = [task for each in materials for task in each.tasks]
-    for each in materials:
-        if lacking := [task for task in each.tasks if task not in each.columns]:
-            raise SkimreelError(f"{each.folder}: {each.corpus} has no labels for {lacking[0]}")
-    if tasks.count("concepts") > 1:
-        raise SkimreelError("data: only one corpus can give the concepts")
-    classes = next((each.classes for each in materials if "concepts" in each.tasks), [])
+    tasks, classes = {task for each in materials for task in each.tasks}, _classes(materials)
     folds = min((fold_count(recipe.folds, m.videos) for m in materials if m.videos), default=1)
     if (recipe.only_fold or 0) > folds:
-        raise SkimreelError(f"only_fold: there are only {folds} folds")
+        raise SkimreelError(f"only_fold: this data has no fold {recipe.only_fold}")
 
-    report, guesses = Report(), list[Batch]()
+    report, guesses, model = Report(), list[Batch](), None
     scored = [recipe.only_fold - 1] if recipe.only_fold else list(range(folds))
     for fold in scored if len(scored) == 1 else [*scored, None]:
         _log.info("training on all videos" if fold is None else f"fold {fold + 1} of {folds}")
+        name = work_name(recipe.kind, recipe, fold, [each.digest for each in materials])
         network = _network(recipe, len(classes))
-        jobs = {
-            (place, task): _task(network, recipe, each, task, each.held_out(fold, folds))
-            for place, each in enumerate(materials)
-            for task in each.tasks
-        }
-        names = [
-            work_name("labels", m.columns.get("saliency", np.zeros(0)).tobytes().hex())
-            for m in materials
-        ]
-        checkpoint = work / f"{work_name(recipe.kind, recipe, fold, names)}.pt"
-        pretrained = (
-            network.backbone.parameters() if isinstance(network, Susinet) and recipe.inflate else ()
-        )
-        fit(
-            network,
-            list(jobs.values()),
-            recipe.schedule,
-            checkpoint,
-            seed=recipe.seed,
-            pretrained=pretrained,
-        )
-        if not is_main_process():
-            continue
-        if fold is not None:
-            guesses += [
-                _guesses(network, job) for (_, task), job in jobs.items() if task == "concepts"
-            ]
-        model = packaged(network, recipe, set(tasks), _labels(classes, guesses))
-        if fold is not None:
-            write_whole(path := checkpoint.with_suffix(".skimreel"), model.to_bytes(), force=True)
+        guesses += _fit_fold(network, recipe, materials, fold, folds, work / f"{name}.pt")
+        if is_main_process():
+            model = packaged(network, recipe, tasks, reliable_labels(classes, guesses))
+        if model and fold is not None:
+            write_whole(path := work / f"{name}.skimreel", model.to_bytes(), force=True)
             for each in materials:
-                _validate(report, path, recipe, each, slice(fold, None, folds))
-    if not is_main_process():
+                validate(report, path, recipe, each, slice(fold, None, folds))
+    if not model:
         return None
-    _add_accuracy(report, classes, guesses)
+    add_accuracy(report, classes, guesses)
     for system, timed in ((SCORED, model), ("default", Model.load())):
-        report.add("speed", system, {"ms_per_clip": _ms_per_clip(timed, recipe)})
+        report.add("speed", system, {"ms_per_clip": ms_per_clip(timed, recipe)})
     return model, report
+
+
+def _classes(materials: list[Material]) -> list[str]:
+    for each in materials:
+        if lacking := [task for task in each.tasks if task not in each.columns]:
+            raise SkimreelError(f"{each.folder}: {each.corpus} has no labels for {lacking[0]}")
+    teaching = [each for each in materials if "concepts" in each.tasks]
+    if len(teaching) > 1:
+        raise SkimreelError("data: only one corpus can give the concepts")
+    return teaching[0].classes if teaching else []
+
+
+def _fit_fold(
+    network: nn.Module,
+    recipe: NetworkRecipe,
+    materials: list[Material],
+    fold: int | None,
+    folds: int,
+    checkpoint: Path,
+) -> list[Batch]:
+    """Gives the network's guesses at the held-out concepts."""
+    names = [name for each in materials for name in each.tasks]
+    tasks = [
+        _task(network, recipe, each, name, each.held_out(fold, folds))
+        for each in materials
+        for name in each.tasks
+    ]
+    pretrained = network.get_submodule("backbone").parameters() if recipe.inflate else ()
+    fit(network, tasks, recipe.schedule, checkpoint, seed=recipe.seed, pretrained=pretrained)
+    if fold is None or "concepts" not in names:
+        return []
+    return [concept_guesses(network, tasks[names.index("concepts")])]
 
 
 def _network(recipe: NetworkRecipe, classes: int) -> nn.Module:
@@ -167,86 +167,3 @@ _LOSSES: dict[TaskName, Callable[[Batch, Batch], Tensor]] = {
     ),
     "gaze": _susinet_gaze_loss,
 }
-
-
-def _guesses(network: nn.Module, task: Task) -> Batch:
-    def step(batch: Batch) -> Batch:
-        return {
-            "scores": network(batch["inputs"])["concepts"].softmax(1),
-            "truth": batch["concepts"],
-        }
-
-    return on_held_out(network, step, task)
-
-
-def _joined(guesses: list[Batch]) -> tuple[Floats, Floats]:
-    scores, truth = (torch.cat([g[name] for g in guesses]).numpy() for name in ("scores", "truth"))
-    return scores, truth
-
-
-def _labels(classes: list[str], guesses: list[Batch]) -> list[LabelClass]:
-    if not classes:
-        return []
-    scores, truth = _joined(guesses)
-    return [
-        LabelClass(
-            name=name.replace("_", " "),
-            threshold=reliable_threshold(scores[:, n], truth == n, _LABEL_PRECISION, lowest=0.5),
-        )
-        for n, name in enumerate(classes)
-    ]
-
-
-def _add_accuracy(report: Report, classes: list[str], guesses: list[Batch]) -> None:
-    if classes:
-        scores, truth = _joined(guesses)
-        for number in np.unique(truth).astype(int):
-            share = (scores[truth == number].argmax(1) == number).mean()
-            report.add(classes[number], SCORED, {"accuracy": share})
-            report.add(classes[number], "random", {"accuracy": 1 / len(classes)})
-
-
-def _validate(
-    report: Report, path: Path, recipe: NetworkRecipe, material: Material, fold: slice
-) -> None:
-    """Through the exported model, as a user would run it."""
-    own: Layer = "audio" if recipe.kind == "audio-cnn" else "visual"
-    layer = material.data.layer
-    for system, model, curve in (
-        (SCORED, path, own),
-        ("default", None, own if own == "audio" else layer),
-    ):
-        settings = EvaluationSettings(model=model, part="test", device="cpu")
-        if "gaze" in material.tasks:
-            gaze = plugins.load(DATASETS, material.corpus).evaluate(
-                material.folder, settings, unwatched
-            )
-            for item, figures in gaze.items().items():
-                report.add(
-                    item, system, {f"{material.corpus}_{k}": figures[k] for k in ("cc", "nss")}
-                )
-        for each in (
-            analysed(material.videos[fold], settings, unwatched)
-            if "saliency" in material.tasks
-            else ()
-        ):
-            if values := getattr(each.analysis.curves, curve):
-                report.add(
-                    each.video.name,
-                    system,
-                    agreement(each.video, layer, each.at_labels(values, layer)),
-                )
-
-
-def _ms_per_clip(model: Model, recipe: NetworkRecipe) -> float:
-    name: GraphName = "audio" if recipe.kind == "audio-cnn" else "visual"
-    graph, clip, times = graph_of(model, name), model.manifest.clip, []
-    for _ in range(4):
-        start = time.perf_counter()
-        graph(
-            waveforms=np.zeros((1, SAMPLE_RATE), np.float32),
-            clips=np.zeros((1, clip.frames, *clip.size[::-1], 3), np.uint8),
-            middles=np.zeros((1, *clip.middle_size[::-1], 3), np.uint8),
-        )
-        times.append(time.perf_counter() - start)
-    return 1000 * min(times)

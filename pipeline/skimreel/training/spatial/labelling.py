@@ -34,7 +34,8 @@ _READOUT_PENALTY = 1000
 def labelled_pictures(recipe: Recipe, data: Path, work: Path) -> Columns:
     pictures = stored(work / _pictures_name(recipe), lambda: _pictures(recipe.spatial, data))
     name = labels_name(recipe)
-    labels = stored(work / name, lambda: _labels(recipe, pictures, work / f"{name}.pt"))
+    readout = _gaze_readout(recipe, pictures, work / f"{name}.pt")
+    labels = stored(work / name, lambda: _labels(pictures, readout))
     return {**pictures, **labels}
 
 
@@ -91,7 +92,7 @@ def _outlines(data: Path) -> dict[str, Floats]:
     return outlines
 
 
-def _labels(recipe: Recipe, pictures: Columns, checkpoint: Path) -> Iterator[Columns]:
+def _labels(pictures: Columns, readout: teacher.GazeReadout) -> Iterator[Columns]:
     def tensor(name: str, place: int) -> Tensor:
         return torch.from_numpy(pictures[name][place].astype(np.float32))
 
@@ -107,7 +108,6 @@ def _labels(recipe: Recipe, pictures: Columns, checkpoint: Path) -> Iterator[Col
     people = teacher.LinearReadout(
         ((tensor("features", n), outline(n)) for n in np.flatnonzero(is_outlined)), _READOUT_PENALTY
     )
-    readout = _gaze_readout(recipe, pictures, checkpoint)
     for place in range(len(is_outlined)):
         features = tensor("features", place)
         found = objects(features)

@@ -14,7 +14,7 @@ from skimreel.training.calibration import reliable_threshold
 from skimreel.training.decoder import gaze_loss
 from skimreel.training.examples import Columns, is_held_out, stacked, stored, work_name
 from skimreel.training.loop import Batch, Task, fit, on_held_out
-from skimreel.training.recipe import Recipe, VisualRecipe
+from skimreel.training.recipe import PictureSource, Recipe, VisualRecipe
 from skimreel.training.visual import corpora
 from skimreel.training.visual.camera import Camera
 from skimreel.training.visual.cards import Lettering, card_takes
@@ -25,7 +25,13 @@ from skimreel.xclip import prompts
 
 _BATCH = 32
 # In the order in which the examples are made. Footage is what it must judge; cards have concepts.
-_IMPORTANCE_WEIGHTS = {"cards": 0, "hevc33": 1, "osie": 1, "tvsum": 3, "photos": 1}
+_IMPORTANCE_WEIGHTS: dict[PictureSource, int] = {
+    "cards": 0,
+    "hevc33": 1,
+    "osie": 1,
+    "tvsum": 3,
+    "photos": 1,
+}
 _IMPORTANCE_PENALTY = 2
 _TEACHER_CHOICES = 3
 _TEACHER_AGREES_FROM = 0.05
