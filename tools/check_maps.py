@@ -26,6 +26,7 @@ from skimreel.media.photos import read_photo
 from skimreel.media.probe import probe
 from skimreel.model import Model
 from skimreel.progress import unwatched
+from skimreel.summary.reframing import crop_path, eased
 
 NETWORKS = Networks(Model.load())
 MAPPERS = {name: Mapper(name, NETWORKS) for name in plugins.names_in(METHODS)}
@@ -39,15 +40,25 @@ def all_maps(path):
 
 
 def held_shares(clip):
-    """Of the fixations: inside our crop, and inside one in the centre."""
+    """Of the fixations: inside our crop, one in the centre, and one that knows the fixations."""
     analysis, video = skimreel.analyze(clip.path, length="100%"), probe(clip.path)
     framing = Framing(analysis, video, Fraction(9, 16), NETWORKS, unwatched, with_keyframes=False)
-    width, held = video.displayed_size[0], []
-    for seconds in np.arange(0, analysis.source.duration, 0.1):
-        left, _, right, _ = framing.box_at(seconds)
-        x = clip.at(seconds).points[:, 0] * width
-        held.append(np.c_[(left <= x) & (x < right), np.abs(x - width / 2) < (right - left) / 2])
-    return np.concatenate(held).mean(axis=0)
+    width, times = video.displayed_size[0], np.arange(0, analysis.source.duration, 0.25)
+    extent, points = framing.size[0] / width, [clip.at(seconds).points[:, 0] for seconds in times]
+    known = crop_path(
+        np.array([np.histogram(x, 72, (0, 1))[0] + 1e-3 for x in points]), 0.25, extent
+    )
+    paths = (
+        [framing.box_at(seconds)[0] / width for seconds in times],
+        [(1 - extent) / 2] * len(times),
+        [eased(known, times, seconds) for seconds in times],
+    )
+    return [
+        np.concatenate(
+            [(left <= x) & (x < left + extent) for x, left in zip(points, path, strict=True)]
+        ).mean()
+        for path in paths
+    ]
 
 
 def main():
@@ -63,8 +74,9 @@ def main():
             print(f"{figure.name}: {figure.value:.3f}")
     if arguments.hevc33:
         shares = [held_shares(clip) for clip in hevc33.read(arguments.hevc33, arguments.part)]
-        ours, centre = np.mean(shares, axis=0)
+        ours, centre, knowing = np.mean(shares, axis=0)
         print(f"fixations held: {ours:.1%}, against {centre:.1%}: {ours / centre:.2f} times")
+        print(f"knowing the fixations: {knowing:.1%}")
     if arguments.time:
         picture = resized_picture(read_photo(arguments.time), (400, 300))
         for name in MAPPERS:

@@ -70,7 +70,7 @@ def test_an_exported_graph_agrees_with_torch_at_another_batch_size(make, shapes)
     graph, example = Graph(export_graph(network, inputs(1))), inputs(2)
     outputs = graph(**{name: tensor.numpy() for name, tensor in example.items()})
     for name, expected in network(**example).items():
-        assert np.abs(outputs[name] - expected.numpy()).max() < 1e-3 * expected.abs().max(), name
+        assert np.abs(outputs[name] - expected.numpy()).max() <= 1e-3 * expected.abs().max(), name
 
 
 def shapes_after(network, kinds, inputs):

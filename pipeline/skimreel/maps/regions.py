@@ -9,8 +9,9 @@ from skimage.segmentation import slic
 
 from skimreel.arrays import Flags, Floats, Integers, Pixels
 
-_COMPACTNESS = 15
-_SLIC_ROUNDS = 4
+_COMPACTNESS = 25
+_SLIC_ROUNDS = 6
+_SLIC_BLUR = 0.8  # pixels: or texture would fray the superpixels
 
 
 def lab_of(picture: Pixels) -> Floats:
@@ -25,7 +26,9 @@ class Superpixels:
     def of(cls, lab: Floats, count: int) -> "Superpixels":
         # SLIC stretches its input to 0..1, so compactness is given on that scale.
         compactness = _COMPACTNESS / max(float(np.ptp(lab)), 1)
-        labels = slic(lab, count, compactness, _SLIC_ROUNDS, convert2lab=False, start_label=0)
+        labels = slic(
+            lab, count, compactness, _SLIC_ROUNDS, _SLIC_BLUR, convert2lab=False, start_label=0
+        )
         return cls(labels)
 
     @cached_property

@@ -15,7 +15,7 @@ from skimreel.xclip import prompts
 FILLER_CONCEPTS = ("titles", "blank")
 
 _AUDIBLE_DB = -55
-_BACKGROUND_SOUNDS = ("speech", "music")
+_SHOWN_BESIDE_OTHERS = ("speech", "music", *FILLER_CONCEPTS)
 _SHORTEST_PAUSE_SECONDS = 0.16
 _SHORTEST_WORD_SECONDS = 0.12
 
@@ -24,6 +24,7 @@ def find_tags(seen: Seen, heard: Heard | None, manifest: Manifest, duration: flo
     tags = []
     if seen.concepts is not None:
         concepts = _confirmed(seen.concepts, seen.meaning, manifest.concepts)
+        concepts = strongest_only(concepts, [each.name for each in manifest.concepts])
         tags += _tags(concepts, manifest.concepts, seen.clip.seconds, duration, "picture")
     if heard:
         tags += sound_tags(heard, manifest, duration)
@@ -32,15 +33,15 @@ def find_tags(seen: Seen, heard: Heard | None, manifest: Manifest, duration: flo
 
 def sound_tags(heard: Heard, manifest: Manifest, duration: float) -> list[Tag]:
     is_audible = heard.level_db.max(axis=1, keepdims=True) > _AUDIBLE_DB
-    scores = one_effect_each(heard.sounds * is_audible, [each.name for each in manifest.sounds])
+    scores = strongest_only(heard.sounds * is_audible, [each.name for each in manifest.sounds])
     return _tags(scores, manifest.sounds, 1, duration, "sound")
 
 
-def one_effect_each(scores: Floats, names: list[str]) -> Floats:
-    """Two effects in one second are mostly one sound under two names, of which one is wrong."""
-    is_effect = ~np.isin(names, _BACKGROUND_SOUNDS)
-    strongest = (scores * is_effect).max(axis=1, keepdims=True)
-    return np.where(is_effect & (scores < strongest), 0, scores)
+def strongest_only(scores: Floats, names: list[str]) -> Floats:
+    """Two labels at once are mostly one thing under two names, of which one is wrong."""
+    is_rival = ~np.isin(names, _SHOWN_BESIDE_OTHERS)
+    strongest = (scores * is_rival).max(axis=1, keepdims=True)
+    return np.where(is_rival & (scores < strongest), 0, scores)
 
 
 def _confirmed(scores: Floats, meaning: Floats | None, classes: list[LabelClass]) -> Floats:

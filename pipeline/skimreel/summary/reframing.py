@@ -7,6 +7,7 @@ from skimreel.arrays import Floats, Pixels
 _POSITIONS = 49
 _PLATEAU = 0.85  # of half the crop: a subject within this of the middle needs no move
 _CENTRING = 0.1  # the little that is gained, even there, by centring it
+_COMPOSITION = 0.3  # of two subjects, the one that was framed nearer the middle matters more
 # In seconds of holding all the gaze, for a move of one crop's width.
 _MOVE_COST = 0.35
 _HURRY_COST = 0.1  # times the square of the speed, for each second
@@ -33,6 +34,7 @@ def crop_path(profiles: Floats, seconds_apart: float, extent: float) -> Floats:
     )
     # Gaze at the crop's edge counts for little, so two half subjects lose to a whole one.
     worth = np.interp(avoidable, (0, _PLATEAU, 1), (1, 1 - _CENTRING, 0)) * (off_centre <= 1)
+    profiles = profiles * np.exp(-0.5 * np.square((cells - 0.5) / _COMPOSITION))
     gains = profiles / profiles.sum(axis=1, keepdims=True) @ worth.T * seconds_apart
 
     moves = np.abs(starts[:, None] - starts) / extent

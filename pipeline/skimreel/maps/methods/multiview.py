@@ -6,7 +6,7 @@ the views' weights w, which sum to one, are solved for in turn to minimise
     sum_v w_v^beta s' L_v s + mu |s - y|^2   for s,   and   sum_v c_v w_v^beta s' L_v s   for w
 
 A fixed cost c_v holds back the views whose links often cross an outline. The seeds are first each
-side of the border, and then what is unlike all four.
+side of the border, and then what is central and unlike all four.
 """
 
 from collections.abc import Collection
@@ -18,7 +18,7 @@ from skimreel.arrays import Flags, Floats, Pixels
 from skimreel.maps.regions import Superpixels, distances, lab_of, laplacian
 from skimreel.maps.scaling import shrunk, stretched
 
-VIEW_COSTS = {"rgb": 4, "lab": 1, "lab-histogram": 1, "lbp": 4, "hog": 6}
+VIEW_COSTS = {"rgb": 8, "lab": 1.5, "lab-histogram": 1, "lbp": 2, "hog": 4}
 
 _LONGEST_SIDE = 300
 _SUPERPIXELS = 200
@@ -28,6 +28,8 @@ _NEAREST = 4  # the likest superpixels in a view are linked too, among those wit
 _FAR = 3  # times the mean distance of linked superpixels: the unit in which sigma is given
 _FIT = 0.01  # mu, as a share of the mean degree
 _ROUNDS = 3
+_CENTRE_SIGMA = 0.3
+_SEEDS_FROM = 1.3  # times the mean
 
 
 def saliency(picture: Pixels, *, views: Collection[str] = VIEW_COSTS) -> Floats:
@@ -39,8 +41,9 @@ def saliency(picture: Pixels, *, views: Collection[str] = VIEW_COSTS) -> Floats:
     graphs = np.stack([_graph(features[view], near, in_reach) for view in views])
     costs = np.array([VIEW_COSTS[view] for view in views], float)
     unlike = 1 - np.apply_along_axis(stretched, 0, _ranked(graphs, costs, regions.sides().T))
-    foreground = unlike.prod(axis=1)
-    scores = _ranked(graphs, costs, (foreground > foreground.mean())[:, None])[:, 0]
+    off_centre = np.square(regions.centres() - 0.5).sum(axis=1)
+    foreground = unlike.prod(axis=1) * np.exp(-off_centre / (2 * _CENTRE_SIGMA**2))
+    scores = _ranked(graphs, costs, (foreground > _SEEDS_FROM * foreground.mean())[:, None])[:, 0]
     return stretched(scores)[regions.labels] * (np.ptp(features["lab"], axis=0).max() > 2)
 
 

@@ -13,13 +13,12 @@ from skimreel.maps.scaling import shrunk, stretched
 
 _LONGEST_SIDE = 300
 _SUPERPIXELS = 200
-_GEODESIC_SIGMA = 7  # in Lab, like the next two
-_NEIGHBOUR_SIGMA = 10
-_NOISE = 3
+_GEODESIC_SIGMA = 7  # in Lab, like the next
+_NEIGHBOUR_SIGMA = 14
+_CONNECTIVITY_SIGMA = 1.4
 _SPATIAL_SIGMA = 0.4
-_BACKGROUND_WEIGHT = 5
-_SURE_BACKGROUND = 3, 1000  # a connectivity, and the weight from there on
-_LEAST_SMOOTHING = 0.1
+_BACKGROUND_WEIGHT = 2
+_LEAST_SMOOTHING = 0.6
 
 
 def saliency(picture: Pixels) -> Floats:
@@ -29,18 +28,19 @@ def saliency(picture: Pixels) -> Floats:
 
 def saliency_of(lab: Floats, regions: Superpixels) -> Floats:
     colours, near = distances(regions.means(lab)), regions.neighbours()
-    steps = np.where(near, np.maximum(colours - _NOISE, 1e-3), 0)
+    noise = np.where(near, colours, colours.max()).min(axis=1).mean()
+    steps = np.where(near, np.maximum(colours - noise, 1e-3), 0)
     belonging = _gaussian(dijkstra(steps, directed=False), _GEODESIC_SIGMA)
     connectivity = belonging @ regions.sides().any(axis=0) / np.sqrt(belonging.sum(axis=1))
-    background = 1 - _gaussian(connectivity, 1)
+    background = 1 - _gaussian(connectivity, _CONNECTIVITY_SIGMA)
 
     nearness = _gaussian(distances(regions.centres()), _SPATIAL_SIGMA)
     foreground = stretched((colours * nearness) @ background, least_range=1)
     foreground[foreground < foreground.mean()] = 0
 
-    is_sure = connectivity > _SURE_BACKGROUND[0]
-    pull_down = np.where(is_sure, _SURE_BACKGROUND[1], _BACKGROUND_WEIGHT * background) + 1e-6
-    smoothing = laplacian(near * (_gaussian(colours, _NEIGHBOUR_SIGMA) + _LEAST_SMOOTHING))
+    pull_down = _BACKGROUND_WEIGHT * background + 1e-6
+    alike = regions.neighbours(hops=2) * _gaussian(colours, _NEIGHBOUR_SIGMA)
+    smoothing = laplacian(alike + _LEAST_SMOOTHING * near)
     scores = np.linalg.solve(np.diag(pull_down + foreground) + smoothing, foreground)
     return stretched(scores, least_range=0.05)[regions.labels]
 

@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 from skimreel.arrays import Flags, Floats
 from skimreel.evaluation.datasets import esc50
 from skimreel.model import LabelClass
-from skimreel.saliency.tags import one_effect_each
+from skimreel.saliency.tags import strongest_only
 from skimreel.training.audio.mixtures import Mixer, open_esc50_clips
 from skimreel.training.audio.network import EMBEDDING_SIZE, STEPS_PER_PATCH, AudioNetwork, LogMel
 from skimreel.training.audio.teacher import Yamnet, class_names
@@ -44,7 +44,7 @@ def train_audio(recipe: Recipe, data: Path, work: Path) -> tuple[AudioNetwork, l
     by_teacher = held_out["scores"].numpy(), (held_out["targets"] > _TEACHER_AGREES_FROM).numpy()
     by_people = _on_esc50(student.network, list(audio.classes), data)
     scores, is_right = (np.concatenate(pair) for pair in zip(by_teacher, by_people, strict=True))
-    scores = one_effect_each(scores, list(audio.classes))
+    scores = strongest_only(scores, list(audio.classes))
     return student.network, [
         LabelClass(
             name=name,

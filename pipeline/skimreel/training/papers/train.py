@@ -63,7 +63,7 @@ def train_network(recipe: NetworkRecipe, root: Path, work: Path) -> tuple[Model,
     if not model:
         return None
     add_accuracy(report, classes, guesses)
-    for system, timed in ((SCORED, model), ("default", Model.load())):
+    for system, timed in ((SCORED, model), ("default", Model.load())) if tasks != {"gaze"} else ():
         report.add("speed", system, {"ms_per_clip": ms_per_clip(timed, recipe)})
     return model, report
 

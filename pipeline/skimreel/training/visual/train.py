@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from skimreel.model import LabelClass
+from skimreel.saliency.tags import FILLER_CONCEPTS
 from skimreel.training.calibration import reliable_threshold
 from skimreel.training.decoder import gaze_loss
 from skimreel.training.examples import Columns, is_held_out, stacked, stored, work_name
@@ -35,7 +36,8 @@ _IMPORTANCE_WEIGHTS: dict[PictureSource, int] = {
 _IMPORTANCE_PENALTY = 2
 _TEACHER_CHOICES = 3
 _TEACHER_AGREES_FROM = 0.05
-_LOWEST_THRESHOLD = 0.25  # the concepts share one vote
+# The concepts share one vote. A label needs most of it; a mere hint of titles is worth heeding.
+_LOWEST_THRESHOLD, _LOWEST_FILLER_THRESHOLD = 0.5, 0.25
 _UNKNOWN = -1
 
 
@@ -73,7 +75,10 @@ def train_visual(recipe: Recipe, data: Path, work: Path) -> tuple[VisualNetwork,
         LabelClass(
             name=name,
             threshold=reliable_threshold(
-                scores[:, n], is_right[:, n], visual.label_precision, lowest=_LOWEST_THRESHOLD
+                scores[:, n],
+                is_right[:, n],
+                visual.label_precision,
+                lowest=_LOWEST_FILLER_THRESHOLD if name in FILLER_CONCEPTS else _LOWEST_THRESHOLD,
             ),
         )
         for n, name in enumerate(visual.concepts)
