@@ -18,6 +18,8 @@ from skimreel.xclip.files import prepared
 
 _BYTES_PER_WORKER = 2**30
 _CGROUP_MEMORY = Path("/sys/fs/cgroup/memory.max")
+# Each video starts new threads, and glibc would keep memory aside for each of them.
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 _STARTING_SECONDS = 30
 _SLOWEST_SPEED = 20  # times real time, for the steps that report nothing until they end
 
@@ -59,7 +61,7 @@ class Worker:
             1,
             initializer=_start,
             initargs=(os.getpid(),),
-            env={CORES_VARIABLE: str(self._cores), "OMP_NUM_THREADS": "1"},
+            env=_ENVIRONMENT | {CORES_VARIABLE: str(self._cores)},
         )
         with tempfile.TemporaryDirectory() as folder:
             deadline = Path(folder, "deadline")  # its time of change, which the job keeps moving on

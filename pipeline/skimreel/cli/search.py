@@ -11,6 +11,8 @@ from skimreel.cli.arguments import add_options, describe
 from skimreel.cli.terminal import progress_bar, say, show_table
 from skimreel.times import clock
 
+_MOST_ROWS = 1000
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     describe(
@@ -27,6 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(archive: str, as_json: bool, **options: Any) -> None:
+    is_cut_short = not (as_json or options["limit"] or options["out"])
+    if is_cut_short:
+        options["limit"] = _MOST_ROWS
     with progress_bar() as progress:
         matches = skimreel.search(archive, progress=progress, **options)
     if as_json:
@@ -45,6 +50,8 @@ def _run(archive: str, as_json: bool, **options: Any) -> None:
                 for video, start, end, score, labels in matches
             ),
         )
+        if is_cut_short and len(matches) == _MOST_ROWS:
+            say(f"These are the best {_MOST_ROWS}; --limit or --json gives more.")
     else:
         hint = "Try fewer words." if options["query"] else "Its index.html shows the usual labels."
         say(f"Nothing in {archive} matches. {hint}")
