@@ -1,5 +1,6 @@
 """Running a job in a process of its own, which may crash or hang without harm to the others."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,8 +19,6 @@ from skimreel.xclip.files import prepared
 
 _BYTES_PER_WORKER = 2**30
 _CGROUP_MEMORY = Path("/sys/fs/cgroup/memory.max")
-# Each video starts new threads, and glibc would keep memory aside for each of them.
-_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 _STARTING_SECONDS = 30
 _SLOWEST_SPEED = 20  # times real time, for the steps that report nothing until they end
 
@@ -61,7 +60,7 @@ class Worker:
             1,
             initializer=_start,
             initargs=(os.getpid(),),
-            env=_ENVIRONMENT | {CORES_VARIABLE: str(self._cores)},
+            env={CORES_VARIABLE: str(self._cores), "OMP_NUM_THREADS": "1"},
         )
         with tempfile.TemporaryDirectory() as folder:
             deadline = Path(folder, "deadline")  # its time of change, which the job keeps moving on
@@ -106,6 +105,7 @@ def run_on_a_node(job: Job) -> Outcome:
 
 def _start(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()  # so that collecting after each video is quick
 
     def end_with_the_parent() -> None:
         while os.getppid() == parent:
@@ -122,7 +122,9 @@ def _run(job: Job, deadline: Path) -> Outcome:
         _allow(deadline, timeout + ((total or 0) if stage == "Writing" else done / _SLOWEST_SPEED))
 
     _allow(deadline, timeout)
-    return job.run(progress)
+    outcome = job.run(progress)
+    gc.collect()  # decoders lie in cycles, and hold memory that the collector does not count
+    return outcome
 
 
 def _allow(deadline: Path, seconds: float) -> None:
