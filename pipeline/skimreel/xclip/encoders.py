@@ -27,8 +27,8 @@ class XClip:
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
-        tokenizer.enable_truncation(_MOST_TOKENS)
-        tokens = np.array([tokenizer.encode(PROMPT.format(text)).ids], np.int64)
+        *words, end = tokenizer.encode(PROMPT.format(text)).ids
+        tokens = np.array([[*words[: _MOST_TOKENS - 1], end]], np.int64)
         return unit_rows(self._text_graph(tokens=tokens)["embedding"][0])
 
     @cached_property
