@@ -9,7 +9,7 @@ import numpy as np
 from skimreel.errors import SkimreelError, SkimreelWarning
 from skimreel.graph import working_device
 from skimreel.media.probe import fingerprint
-from skimreel.media.read import Packets
+from skimreel.media.read import Ending, Packets
 from skimreel.media.subtitles import first_readable
 from skimreel.media.video import Video
 from skimreel.model import Model
@@ -62,7 +62,9 @@ def analysis_from(
     model = Model.load(settings.model)
     is_tuned = model.manifest.tuning is not None
     perceived = perceive(video, model, settings, progress, keeps_features=is_tuned)
-    return analysis_of(video, perceived, subtitles, model, settings)
+    return analysis_of(
+        video, evidence_of(perceived, subtitles, model), perceived.ending, model, settings
+    )
 
 
 def evidence_of(perceived: Perceived, subtitles: list[Path], model: Model) -> Evidence:
@@ -73,15 +75,14 @@ def evidence_of(perceived: Perceived, subtitles: list[Path], model: Model) -> Ev
 
 
 def analysis_of(
-    video: Video, perceived: Perceived, subtitles: list[Path], model: Model, settings: Settings
+    video: Video, evidence: Evidence, ending: Ending, model: Model, settings: Settings
 ) -> Analysis:
     """Everything but the summary and the key frames, which are cheap to choose again."""
-    seen, heard, shots, ending = perceived
+    seen, heard, shots = evidence.seen, evidence.heard, evidence.shots
     duration, manifest, clip = ending.duration, model.manifest, model.manifest.clip
     if ending.damage:
         message = f"{video.path}: {'; '.join(ending.damage)}. What could be decoded was used"
         warnings.warn(message, SkimreelWarning, stacklevel=4)
-    evidence = evidence_of(perceived, subtitles, model)
     curves, tags = make_curves(evidence, settings), find_tags(seen, heard, manifest, duration)
     meanings = None
     if seen.meaning is not None:

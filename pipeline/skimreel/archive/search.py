@@ -29,9 +29,8 @@ def search(archive: PathLike, *, progress: Progress = unwatched, **options: Any)
             matches = [match for match in found if set(settings.label) <= set(match.labels)]
         else:
             matches = _with_labels(database, settings)
-        sources = [
-            url for (url,) in database.execute("select source from files") if settings.out and url
-        ]
+        files = database.execute("select source from files") if settings.out else ()
+        sources = [url for (url,) in files if url]
     matches = matches[: settings.limit]
     if settings.out:
         from skimreel.archive.montage import write_montage

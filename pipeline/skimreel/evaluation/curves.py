@@ -95,10 +95,11 @@ def analysed(
         progress("Analysing", done, len(present))
         video, subtitles = probe(path, audio_track=settings.audio_track), sidecars(path)
         perceived = cache.perceived(video, model, settings)
-        analysis = analysis_of(video, perceived, subtitles, model, settings)
+        evidence = evidence_of(perceived, subtitles, model)
+        analysis = analysis_of(video, evidence, perceived.ending, model, settings)
         if settings.query:
             analysis = with_query(analysis, settings.query, settings)
-        yield Analysed(labelled, analysis, evidence_of(perceived, subtitles, model))
+        yield Analysed(labelled, analysis, evidence)
 
 
 def with_query(analysis: Analysis, text: str, settings: EvaluationSettings) -> Analysis:
