@@ -67,7 +67,7 @@ class _Selection:
             settings,
             piece_seconds=self._usual * step,
             reel_seconds=request.budget * step,
-            open_seconds=request.is_open.sum() * step,
+            open_seconds=int(request.is_open.sum()) * step,
         )
         is_all_wanted = request.budget >= request.is_open.sum() and not settings.longest_piece
         for start, end in runs(request.is_open if is_all_wanted else request.is_kept).tolist():

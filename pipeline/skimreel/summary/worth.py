@@ -52,8 +52,7 @@ class Worth:
         # A peak inside a lively passage matters more than one that stands alone.
         in_context = (smoothed(curve, 1) + smoothed(curve, _CONTEXT_SECONDS)) / 2
         saliency = in_context[:: CURVE_RATE // _RATE] + 1e-3
-        self._edges = np.arange(len(saliency) + 1) / _RATE
-        self._times = self._edges[:-1] + 0.5 / _RATE
+        self._times = (np.arange(len(saliency), dtype=np.float32) + 0.5) / _RATE
 
         is_filler = self._tagged(analysis, set(FILLER_CONCEPTS) - set(settings.prefer))
         is_filler |= self._times >= _story_end(analysis)
@@ -62,28 +61,26 @@ class Worth:
         query = analysis.query
         relevance = np.array(query.relevance[:: CURVE_RATE // _RATE]) if query else 0
         content = np.where(is_filler, _FILLER, 1) * (1 + _QUERY_BONUS * relevance)
-        self._as_highlight = content * saliency**_HIGHLIGHT_POWER
-        self._as_story = _STORY_WEIGHT * self._scaled(content * saliency**_STORY_POWER)
-        self._bias = _PREFERRED_BONUS * self._tagged(analysis, settings.prefer)
-        self._bias += _QUERY_BONUS * relevance
-        self._bias[self._tagged(analysis, settings.avoid)] = _AVOIDED_WORTH
+        bias = _PREFERRED_BONUS * self._tagged(analysis, settings.prefer) + _QUERY_BONUS * relevance
+        bias[self._tagged(analysis, settings.avoid)] = _AVOIDED_WORTH
+        as_story = _STORY_WEIGHT * self._scaled(content * saliency**_STORY_POWER)
+        self._as_highlight, self._as_story, self._bias = np.array(
+            [content * saliency**_HIGHLIGHT_POWER, as_story, bias], np.float32
+        )
 
         embeddings = unpacked(analysis.embeddings)
         # What all of a video has in common says nothing about repetition.
         self._embeddings = unit_rows(embeddings - embeddings.mean(axis=0))
         clips = (self._times * analysis.embeddings.rate).astype(int)
         self._clips = np.minimum(clips, len(self._embeddings) - 1)
-        self._coverage = np.zeros(len(saliency))
-        self._untold = np.ones(len(saliency))
+        self._coverage, self._untold = np.zeros_like(self._times), np.ones_like(self._times)
         self._add_up()
 
-    def between(self, starts: Integers | int, ends: Integers | int) -> Floats:
+    def between(self, starts: Integers, ends: Integers) -> Floats:
         """The worth of spans of frames, in seconds of good footage."""
-        first, last = (
-            np.interp(np.multiply(f, self._step), self._edges, self._totals) for f in (starts, ends)
-        )
+        first, last = self._total_before(starts), self._total_before(ends)
         # A long piece starts to repeat itself.
-        covers = np.maximum(np.subtract(ends, starts), 1) * self._step / self._piece_seconds / 3
+        covers = np.maximum(ends - starts, 1) * self._step / self._piece_seconds / 3
         return np.asarray((last - first) * np.log1p(covers) / covers)
 
     def take(self, start: int, end: int) -> None:
@@ -93,7 +90,7 @@ class Worth:
         clips = self._clips[min(int(first * _RATE), len(self._clips) - 1) : int(last * _RATE) + 1]
         likeness = (self._embeddings @ unit_rows(self._embeddings[clips].mean(axis=0))).clip(0)
         covered = _NEARNESS * _nearness(distance / _HIGHLIGHT_REACH)
-        covered += _REPETITION * (likeness**4)[self._clips]
+        covered += _REPETITION * np.square(np.square(likeness))[self._clips]
         self._coverage += covered * (last - first) / self._piece_seconds
         self._untold = np.minimum(self._untold, 1 - _nearness(distance / _STORY_REACH))
         self._add_up()
@@ -102,8 +99,13 @@ class Worth:
         worth = self._scaled(self._as_highlight / (1 + self._coverage))
         worth += self._as_story * self._untold + self._bias
         # Short pieces would otherwise be chosen for their cheap cuts, not for what they show.
-        worth *= max(_FULL_PIECE_SECONDS / self._piece_seconds, 1)
-        self._totals = np.concatenate([[0], np.cumsum(worth) / _RATE])
+        self._worth = worth * (max(_FULL_PIECE_SECONDS / self._piece_seconds, 1) / _RATE)
+        self._totals = np.cumsum(self._worth, dtype=float)
+
+    def _total_before(self, frames: Integers) -> Floats:
+        places = np.minimum(frames * (self._step * _RATE), len(self._worth))
+        cells = np.minimum(places.astype(int), len(self._worth) - 1)
+        return np.asarray(self._totals[cells] - self._worth[cells] * (cells + 1 - places))
 
     def _scaled(self, values: Floats) -> Floats:
         """So that a reel's worth of the best footage averages 1, whatever the video."""
