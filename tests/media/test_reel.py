@@ -95,6 +95,16 @@ def test_whole_groups_are_copied_untouched(structured):
     assert untouched(reencode=True) == untouched(quality=23) == 0
 
 
+def test_a_jump_within_a_shot_costs_no_key_frame(tmp_path):
+    video = make_video(tmp_path / "still.mp4", options={"g": "900"}, event=None, tracks=[])
+    reel = reel_of(video, [(0, 1), (2, 3), (5, 6), (8, 9)])
+    assert reel.numbers == [25 * start + n for start in (0, 2, 5, 8) for n in range(25)]
+    with av.open(tmp_path / "reel.mp4") as container:
+        keys = [round(25 * p.pts * p.time_base) for p in container.demux() if p.is_keyframe]
+    assert keys[0] == 0
+    assert max(keys) <= 25
+
+
 def test_every_parameter_set_is_in_the_header_under_its_own_id(structured, tmp_path):
     video, analysis = structured
     skimreel.summarize(video, from_=edited(analysis, SPANS), out=tmp_path / "reel.mp4")

@@ -79,6 +79,13 @@ class Header:
             return False
         return next(islice(_numbers(bytes(first[1:9])), 1, None), None) not in _INTRA_SLICE_TYPES
 
+    def kinds_in(self, data: bytes) -> set[int] | None:
+        """Of a packet's units, or None if one is a parameter set that this header lacks."""
+        units = list(self.units(data))
+        sets = (bytes(u).rstrip(b"\0") for u in units if kind(u) in (SEQUENCE_SET, PICTURE_SET))
+        is_known = all(each in self.sequence_sets + self.picture_sets for each in sets)
+        return set(map(kind, units)) if is_known else None
+
     def repacked(self, data: bytes) -> bytes:
         """A packet as it goes under a joined header: with lengths, and without parameter sets."""
         units = (unit for unit in self.units(data) if kind(unit) not in (SEQUENCE_SET, PICTURE_SET))

@@ -3,15 +3,17 @@
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import av
+from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
 from skimreel.errors import SkimreelError
 from skimreel.limits import MAX_PICTURE_PIXELS
 from skimreel.machine import usable_cores
 from skimreel.media.demux import Demuxer
+from skimreel.media.order import Rising
 from skimreel.media.video import Picture, Video
 
 _MOST_THREADS = 16  # FFmpeg gains nothing from more
@@ -22,9 +24,13 @@ _REORDERING_SECONDS = 0.5
 class PictureDecoder:
     """Turns packets into pictures whose times rise, and steps over what is broken."""
 
-    def __init__(self, demuxer: Demuxer, *, draft: bool = False, threads: int = 0) -> None:
+    def __init__(
+        self, demuxer: Demuxer, *, draft: bool = False, threads: int = 0, is_extra: bool = False
+    ) -> None:
+        """A stream has one decoder of its own. An extra one works beside it."""
         self._demuxer = demuxer
-        self._codec = demuxer.picture_stream.codec_context
+        own = demuxer.picture_stream.codec_context
+        self._codec = _codec_like(own) if is_extra else own
         self._codec.thread_type = "AUTO"
         self._codec.thread_count = min(threads or usable_cores() + 1, _MOST_THREADS)
         # Without "unaligned", FFmpeg leaves out a crop on the left.
@@ -32,13 +38,12 @@ class PictureDecoder:
         if draft:
             self._codec.options["skip_loop_filter"] = "all"
         self._period = float(1 / demuxer.video.frame_rate)
-        self._waiting: Picture | None = None
-        self._last_seconds = -float("inf")
+        self._rising = Rising[Picture]()
         self._fed_seconds = 0.0
 
     def decode(self, packet: "av.Packet[Any] | None") -> Iterator[Picture]:
         """The pictures that a packet completes; None ends the stream."""
-        if packet and not self._waiting:
+        if packet and not self._rising.waiting:
             self._fed_seconds = self._demuxer.packet_seconds(packet) or 0
         try:
             frames = self._codec.decode(packet)
@@ -46,35 +51,32 @@ class PictureDecoder:
             self._demuxer.is_damaged = True
             frames = []
         for frame in frames:
-            self._demuxer.is_damaged |= frame.is_corrupt
-            yield from self._in_order(Picture(self._seconds(frame), frame))
-        if packet is None and self._waiting:
-            last, self._waiting = self._waiting, None
-            self._last_seconds = last.seconds
-            yield last
+            yield from self._rising.add(Picture(self._seconds(frame), frame))
+            if frame.is_corrupt or self._rising.has_stepped_back:
+                self._demuxer.is_damaged = True
+        if packet is None:
+            yield from self._rising.add(None)
 
     def skip_unreferenced(self, skip: bool) -> None:
         self._codec.skip_frame = "NONREF" if skip else "DEFAULT"
 
     def reset(self) -> None:
         self._codec.flush_buffers()
-        self._waiting = None
+        self._rising.waiting = None
 
     def _seconds(self, frame: VideoFrame) -> float:
         timestamp = frame.pts if self._demuxer.has_display_times else frame.dts
         if timestamp is not None:
             return self._demuxer.seconds(self._demuxer.video.stream_index, timestamp)
-        return self._waiting.seconds + self._period if self._waiting else self._fed_seconds
+        waiting = self._rising.waiting
+        return waiting.seconds + self._period if waiting else self._fed_seconds
 
-    def _in_order(self, picture: Picture) -> Iterator[Picture]:
-        """Each picture waits for the next, which exposes one that is stamped far too late."""
-        if picture.seconds <= self._last_seconds:
-            self._demuxer.is_damaged |= picture.seconds < self._last_seconds - 1
-            return
-        waiting, self._waiting = self._waiting, picture
-        if waiting and waiting.seconds < picture.seconds:
-            self._last_seconds = waiting.seconds
-            yield waiting
+
+def _codec_like(model: VideoCodecContext) -> VideoCodecContext:
+    codec = cast(VideoCodecContext, av.CodecContext.create(model.codec))
+    for name in ("extradata", "colorspace", "color_range", "color_primaries", "color_trc"):
+        setattr(codec, name, getattr(model, name))
+    return codec
 
 
 def first_picture(video: Video) -> Picture:
@@ -90,9 +92,9 @@ def first_picture(video: Video) -> Picture:
 class PictureReader:
     """Gives the pictures of spans, asked for in order, and decodes little besides."""
 
-    def __init__(self, demuxer: Demuxer, *, draft: bool = False) -> None:
+    def __init__(self, demuxer: Demuxer, *, draft: bool = False, threads: int = 0) -> None:
         self._demuxer = demuxer
-        self._decoder = PictureDecoder(demuxer, draft=draft)
+        self._decoder = PictureDecoder(demuxer, draft=draft, threads=threads)
         index = demuxer.video.stream_index
         self._packets = (packet for packet in demuxer if packet.stream_index == index)
         self._held: deque[av.Packet[Any]] = deque()

@@ -1,6 +1,6 @@
 """The reel's pictures, converted and stamped with the reel's times."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 from itertools import chain, pairwise
 from typing import cast
@@ -11,11 +11,13 @@ from av.video.plane import VideoPlane
 from av.video.reformatter import VideoReformatter
 
 from skimreel.arrays import Pixels
+from skimreel.machine import usable_cores
 from skimreel.media.convert import Converter, deinterlaced, progressive
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
 from skimreel.media.reel.pieces import TIME_BASE, Edge, Piece, forward_runs
 from skimreel.media.reel.rendering import Rendering
+from skimreel.media.reel.splicing import Splicing
 from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Picture, Video
 
 _Convert = Callable[[VideoFrame, float], VideoFrame]
@@ -25,23 +27,27 @@ _CLOSING_FRAMES = 4  # more than the encoder reorders
 
 
 def reel_frames(
-    pieces: list[Piece], rendering: Rendering, edges: Callable[[Piece], list[Edge]]
-) -> Iterator[VideoFrame]:
-    """The frames within each piece's edges. Each edge opens with a key frame."""
+    pieces: list[Piece], rendering: Rendering, splicing: Splicing | None
+) -> Generator[VideoFrame, None, None]:
+    """The frames of each piece that must be encoded."""
+    # At its own size, H.264 decodes in far less time than it encodes, and threads only add work.
+    threads = max(usable_cores() // 2, 1) if splicing else 0
     with _CrossFade(rendering.fade_seconds) as fade:
         for run in forward_runs(pieces):
             convert = _converter(run[0].video, rendering)
             with Demuxer(run[0].video) as demuxer:
-                reader = PictureReader(demuxer)
+                reader, keys = PictureReader(demuxer, threads=threads), _KeyFrames()
                 for piece in run:
-                    for edge in edges(piece):
+                    for edge in splicing.edges(piece) if splicing else [piece.whole]:
                         if rendering.frame_rate:
                             pictures = _at_each_step(reader, piece)
                         else:
                             pictures = deinterlaced(reader.between(edge.start, edge.end))
                         if piece is pieces[-1] and edge.end == piece.whole.end:
                             pictures = _closed_off(pictures, piece)
-                        for frame in _stamped(pictures, piece, edge, convert):
+                        for frame in keys.marked(
+                            _stamped(pictures, piece, edge, convert), piece, edge
+                        ):
                             yield fade.over(frame, piece, convert)
                     fade.leave(piece)
 
@@ -89,17 +95,34 @@ def _stamped(
     pictures: Iterator[Picture], piece: Piece, edge: Edge, convert: _Convert
 ) -> Iterator[VideoFrame]:
     ticks = edge.start_ticks
-    for count, (picture, following) in enumerate(pairwise(chain(pictures, [None]))):
+    for picture, following in pairwise(chain(pictures, [None])):
         assert picture
         next_ticks = (
             max(piece.reel_ticks(following.seconds), ticks + 1) if following else edge.end_ticks
         )
         frame = convert(picture.frame, max(picture.seconds, edge.start))
         frame.pts, frame.duration, frame.time_base = ticks, next_ticks - ticks, TIME_BASE
-        is_key = not count or (following and not count % _KEY_FRAME_SPACING)
-        frame.pict_type = PictureType.I if is_key else PictureType.NONE
         ticks = next_ticks
         yield frame
+
+
+class _KeyFrames:
+    """One follows each copy and each jump to another shot. A jump within a shot needs none."""
+
+    def __init__(self) -> None:
+        self._reached_ticks, self._shot_end, self._count = -1, 0.0, 0
+
+    def marked(
+        self, frames: Iterator[VideoFrame], piece: Piece, edge: Edge
+    ) -> Iterator[VideoFrame]:
+        is_fresh = edge.start_ticks != self._reached_ticks or edge.start >= self._shot_end
+        for frame in frames:
+            is_last = (frame.pts or 0) + frame.duration >= edge.end_ticks
+            is_key = is_fresh or (self._count >= _KEY_FRAME_SPACING and not is_last)
+            frame.pict_type = PictureType.I if is_key else PictureType.NONE
+            is_fresh, self._count = False, 1 if is_key else self._count + 1
+            yield frame
+        self._reached_ticks, self._shot_end = edge.end_ticks, piece.shot_end
 
 
 class _CrossFade(ExitStack):

@@ -4,9 +4,8 @@ A copy starts at an IDR picture, which needs nothing before it. It may stop wher
 packets so far leave no hole in the order of display.
 """
 
-from typing import Any, NamedTuple
-
-import av
+from statistics import fmean
+from typing import NamedTuple
 
 from skimreel.media import h264
 from skimreel.media.convert import converted_colour
@@ -18,16 +17,20 @@ from skimreel.media.video import Orientation, Video
 _PROGRESSIVE_FIELD_ORDERS = (0, 1)  # unknown, progressive
 _FULL_RANGE = 2
 _MOST_REORDERING = 16
+_QUICK_FROM_SHARE = 0.4
+_STILL_RENEWAL = 0.5  # whole pictures' worth of bytes in a second
+_SHORTEST_LATE_COPY_SECONDS = 0.5  # less does not repay the key frame that it brings
 
 
 class _Unit(NamedTuple):
     seconds: float
     is_idr: bool
+    size: int
 
 
 def plan_splicing(video: Video, pieces: list[Piece]) -> Splicing | None:
     """None if the whole reel must be encoded."""
-    copies = {}
+    copies, scanned = {}, set[_Unit]()
     for run in forward_runs(pieces):
         with Demuxer(video) as demuxer:
             if not (header := _copyable_header(demuxer)):
@@ -38,6 +41,7 @@ def plan_splicing(video: Video, pieces: list[Piece]) -> Splicing | None:
                 start, end = piece.whole[:2]
                 if units is None or not any(start < unit.seconds < end for unit in units):
                     return None
+                scanned.update(units)
                 is_held = not any(end - piece.step < unit.seconds < end for unit in units)
                 if piece is pieces[-1] and is_held:
                     continue
@@ -46,7 +50,15 @@ def plan_splicing(video: Video, pieces: list[Piece]) -> Splicing | None:
     share = sum(len(copy.seconds) for copy in copies.values()) / (
         pieces[-1].reel_end * video.frame_rate
     )
-    return Splicing(header, copies, float(share)) if header and copies else None
+    # Copied frames lose nothing, which makes up for a quicker search. A still picture needs none.
+    is_quick = share > _QUICK_FROM_SHARE or _renewal(scanned) * video.frame_rate < _STILL_RENEWAL
+    return Splicing(header, copies, is_quick) if header and copies else None
+
+
+def _renewal(units: set[_Unit]) -> float:
+    """The size of a predicted picture, as a share of a whole one."""
+    whole, predicted = ([u.size for u in units if u.is_idr == kind] for kind in (True, False))
+    return fmean(predicted) / fmean(whole) if whole and predicted else 1
 
 
 def _copyable_header(demuxer: Demuxer) -> h264.Header | None:
@@ -88,24 +100,17 @@ class _Scanner:
             if seconds is None or packet.pts is None or packet.is_corrupt:
                 return None
             # Before the piece, only a key frame can bring in parameter sets that still matter.
-            kinds = self._kinds(packet) if packet.is_keyframe or seconds > start - 1 else set()
+            matters = packet.is_keyframe or seconds > start - 1
+            kinds = self._header.kinds_in(bytes(packet)) if matters else set()
             if kinds is None:
                 return None
             if (is_idr := h264.IDR_SLICE in kinds) and seconds <= start:
                 units.clear()
-            units.append(_Unit(seconds, is_idr))
+            units.append(_Unit(seconds, is_idr, packet.size))
             if (beyond := beyond + (seconds >= end)) > _MOST_REORDERING:
                 break
         self._read_ahead = units[-4 * _MOST_REORDERING :]
         return units
-
-    def _kinds(self, packet: "av.Packet[Any]") -> set[int] | None:
-        """Of the packet's units, or None if one is a parameter set that the header lacks."""
-        units = list(self._header.units(bytes(packet)))
-        sets = (u for u in units if h264.kind(u) in (h264.SEQUENCE_SET, h264.PICTURE_SET))
-        known = self._header.sequence_sets + self._header.picture_sets
-        is_known = all(bytes(each).rstrip(b"\0") in known for each in sets)
-        return set(map(h264.kind, units)) if is_known else None
 
 
 def _longest_copy(units: list[_Unit], start: float, end: float) -> Copy | None:
@@ -126,7 +131,7 @@ def _longest_copy(units: list[_Unit], start: float, end: float) -> Copy | None:
         latest = max(latest, ranks[unit.seconds])
         if latest == base + taken - 1 and latest != len(shown) - 2 and not unit.is_idr:
             count = taken
-    if not count:
+    if not count or (base and shown[base + count - 1] - shown[base] < _SHORTEST_LATE_COPY_SECONDS):
         return None
     following = shown[base + count :]
     return Copy(

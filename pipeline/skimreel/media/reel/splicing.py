@@ -18,7 +18,6 @@ from skimreel.media.video import Video
 
 _ENCODER_REORDERING = 2  # frames, with x264's pyramid of B-frames
 _QUICK_SEARCH = "b-adapt=0:weightp=0:me=dia:subme=1:partitions=i8x8,i4x4"
-_QUICK_FROM_SHARE = 0.4
 _ROUNDING_SECONDS = 1e-4
 
 
@@ -39,7 +38,7 @@ class Copy:
 class Splicing:
     header: h264.Header
     copies: dict[Piece, Copy]
-    copied_share: float  # of the reel's frames
+    is_quick: bool  # the rest may be encoded with less of a search for motion
 
     @property
     def encoder_options(self) -> dict[str, str]:
@@ -48,12 +47,10 @@ class Splicing:
         # Two IDR pictures in a row must differ in a number that neither encoder knows of the
         # other. So x264 may not place one by itself, where it might be the last of an edge.
         parameters = f"sps-id={own_id}:scenecut=0:keyint=infinite"
-        # Copied frames lose nothing. Enough of them more than make up for a quicker search.
-        is_quick = self.copied_share > _QUICK_FROM_SHARE
         return {
-            "crf": "21" if is_quick else "20.5",
+            "crf": "20.5",
             "profile": h264.PROFILE_NAMES[self.header.profile],
-            "x264-params": f"{parameters}:{_QUICK_SEARCH}" if is_quick else parameters,
+            "x264-params": f"{parameters}:{_QUICK_SEARCH}" if self.is_quick else parameters,
         }
 
     def edges(self, piece: Piece) -> list[Edge]:

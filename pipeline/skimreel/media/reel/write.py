@@ -34,6 +34,7 @@ REEL_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska",
 _DEFAULT_QUALITY = 20
 _VP9_CRF_PER_X264_CRF = 1.4
 _LIMITED_RANGE = 1
+_FRAMES_AHEAD = 8
 
 
 def write_reel(
@@ -56,7 +57,10 @@ def write_reel(
                 av.open(f"file:{path.absolute()}", "w", format_name, container_options=options)
             )
             stream = _add_picture_stream(container, video, rendering, splicing)
-            tracks = [_picture_packets(stream, video, pieces, rendering, splicing)]
+            frames = stack.enter_context(
+                in_background(reel_frames(pieces, rendering, splicing), ahead=_FRAMES_AHEAD)
+            )
+            tracks = [_picture_packets(stream, video, frames, splicing)]
             if heard:
                 sound = add_sound_stream(container, heard, is_webm=is_webm)
                 batches = sound_packets(sound, pieces, rendering.fade_seconds)
@@ -112,15 +116,9 @@ def _add_picture_stream(
 
 
 def _picture_packets(
-    stream: VideoStream,
-    video: Video,
-    pieces: list[Piece],
-    rendering: Rendering,
-    splicing: Splicing | None,
+    stream: VideoStream, video: Video, frames: Iterator[VideoFrame], splicing: Splicing | None
 ) -> "Iterator[av.Packet[Any]]":
     codec = stream.codec_context
-    edges = splicing.edges if splicing else lambda piece: [piece.whole]
-    frames = reel_frames(pieces, rendering, edges)
     packets = _encoded(stream, frames)
     if not splicing:
         return packets
