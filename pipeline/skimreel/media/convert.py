@@ -22,7 +22,9 @@ _Filter = tuple[str, dict[str, str]]
 _RGB, _BT709, _UNSPECIFIED, _BT601 = 0, 1, 2, 6
 _MATRIX_NAMES = {1: "bt709", 4: "fcc", 5: "bt470", 6: "smpte170m", 7: "smpte240m", 9: "bt2020"}
 _ASPECT_TOLERANCE = 0.02
+_FEWEST_AVERAGED_ROWS = 3
 
+AVERAGING = "area"
 SHARED_COLOUR = Colour(_BT709, _BT709, _BT709)
 
 
@@ -78,8 +80,9 @@ class Converter:
             bars = {"w": str(self._size[0]), "h": str(self._size[1]), "x": "-1", "y": "-1"}
             filters.append(("pad", bars))
         filters += self._turning()
+        thinning = self._thinning(frame.height / height)
         if frame.color_trc not in (PQ, HLG):
-            return _graph(frame, [("scale", scale | self._output_colour()), *filters])
+            return _graph(frame, [*thinning, ("scale", scale | self._output_colour()), *filters])
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder, "table.cube")
             table.write_bytes(cube_table(frame.color_trc))
@@ -89,7 +92,12 @@ class Converter:
                 ("lut3d", {"file": str(table)}),
                 ("scale", {"flags": "accurate_rnd"} | self._output_colour()),
             ]
-            return _graph(frame, tone_mapping + filters)
+            return _graph(frame, thinning + tone_mapping + filters)
+
+    def _thinning(self, rows_per_row: float) -> list[_Filter]:
+        """Averaging costs by the row read, and `field` drops every other row without a copy."""
+        spare = int(rows_per_row / _FEWEST_AVERAGED_ROWS) if self._scaler == AVERAGING else 0
+        return [("field", {})] * (spare.bit_length() - 1)
 
     def _fitted_size(self, frame: VideoFrame) -> tuple[int, int]:
         """A picture that changes shape in mid-stream gets bars instead of being stretched."""

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import av
@@ -13,8 +14,9 @@ import numpy as np
 from skimreel.arrays import Flags, Floats
 from skimreel.media.damage import Losses
 from skimreel.media.demux import Demuxer
-from skimreel.media.sampling import Clip, Sampler, Thumbnails
-from skimreel.media.skimming import KeyFrameSkimmer, Skimmer
+from skimreel.media.lanes import Lanes
+from skimreel.media.looks import Shrinker, Thumbnails
+from skimreel.media.sampling import Clip, Sampler
 from skimreel.media.sound import Sound, SoundDecoder, SoundFormat, lay_out
 from skimreel.media.subtitles import packet_lines
 from skimreel.media.video import Video
@@ -58,10 +60,12 @@ def read(
     fast: bool = False,
 ) -> Generator[Item, None, None]:
     """Everything that analysis needs, in the order of the file. An Ending comes last."""
-    with Demuxer(video, with_subtitles=True) as demuxer:
-        pictures = KeyFrameSkimmer(demuxer) if fast else Skimmer(demuxer)
-        sampler = Sampler(video, clip_format, middle_sizes)
-        blocks, losses = _Blocks(), Losses(video)
+    shrinker = partial(Shrinker, video, clip_format, middle_sizes)
+    with (
+        Demuxer(video, with_subtitles=True) as demuxer,
+        Lanes(demuxer, shrinker, fast=fast) as pictures,
+    ):
+        sampler, blocks, losses = Sampler(video, clip_format), _Blocks(), Losses(video)
         stream, target = demuxer.sound_stream, SoundFormat(SAMPLE_RATE, 1)
         sound = SoundDecoder(stream, video.origin_seconds, target) if stream else None
         lines: list[Line] = []
@@ -71,8 +75,8 @@ def read(
                 if packet and (seconds := demuxer.packet_seconds(packet)) is not None:
                     coded.extend((seconds, packet.size, packet.is_keyframe))
                     losses.picture.note(seconds, seconds)
-                for picture in pictures.decode(packet):
-                    yield from sampler.add(picture)
+                for look in pictures.decode(packet):
+                    yield from sampler.add(look)
             elif packet.stream_index == video.subtitle_stream_index:
                 with suppress(av.FFmpegError):
                     lines += packet_lines(packet, demuxer.packet_seconds(packet))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from skimreel.arrays import Pixels
-from skimreel.media.convert import Converter
+from skimreel.media.convert import AVERAGING, Converter
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import PictureReader
 from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Video
@@ -15,7 +15,7 @@ def read_windows(
     video: Video, ticks: Iterable[int], frames: int, rate: float, size: tuple[int, int]
 ) -> Iterator[Pixels]:
     """Frame `frames // 2` of each is the one at tick / rate seconds. The ticks must not fall."""
-    converter = Converter(video, size, scaler="area")
+    converter = Converter(video, size, scaler=AVERAGING)
     with Demuxer(video) as demuxer:
         reader = PictureReader(demuxer, draft=True)
         known: dict[int, Pixels] = {}
