@@ -12,6 +12,7 @@ from skimreel.arrays import Flags, Floats, Integers, Pixels
 _COMPACTNESS = 25
 _SLIC_ROUNDS = 6
 _SLIC_BLUR = 0.8  # pixels: or texture would fray the superpixels
+_TINT_EDGES = (-12, 4, 20)
 
 
 def lab_of(picture: Pixels) -> Floats:
@@ -54,6 +55,16 @@ class Superpixels:
         totals = totals.reshape(-1, count)
         return np.asarray(totals / np.maximum(totals.sum(axis=1, keepdims=True), 1e-9))
 
+    def colour_roots(self, lab: Floats) -> Floats:
+        """Square roots of Lab histograms, between which the plain distance is Hellinger's."""
+        light, *tints = lab.transpose(2, 0, 1)
+        red, yellow = (np.digitize(each, _TINT_EDGES) for each in tints)
+        bins = (light / 12.6).astype(int).clip(0, 7) * 16 + red * 4 + yellow
+        return np.sqrt(self.histograms(bins, 128))
+
+    def centrality(self, sigma: float) -> Floats:
+        return gaussian(np.linalg.norm(self.centres() - 0.5, axis=1), sigma)
+
     def centres(self) -> Floats:
         """Rows and columns, from 0 to 1."""
         return self.means(np.indices(self.labels.shape).transpose(1, 2, 0) / self.labels.shape)
@@ -77,6 +88,10 @@ class Superpixels:
 def distances(rows: Floats) -> Floats:
     squares = np.square(rows).sum(axis=1)
     return np.asarray(np.sqrt(np.maximum(squares[:, None] + squares - 2 * rows @ rows.T, 0)))
+
+
+def gaussian(values: Floats, sigma: float) -> Floats:
+    return np.asarray(np.exp(-0.5 * np.square(values / sigma)))
 
 
 def laplacian(affinities: Floats) -> Floats:

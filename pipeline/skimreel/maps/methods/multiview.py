@@ -41,24 +41,20 @@ def saliency(picture: Pixels, *, views: Collection[str] = VIEW_COSTS) -> Floats:
     graphs = np.stack([_graph(features[view], near, in_reach) for view in views])
     costs = np.array([VIEW_COSTS[view] for view in views], float)
     unlike = 1 - np.apply_along_axis(stretched, 0, _ranked(graphs, costs, regions.sides().T))
-    off_centre = np.square(regions.centres() - 0.5).sum(axis=1)
-    foreground = unlike.prod(axis=1) * np.exp(-off_centre / (2 * _CENTRE_SIGMA**2))
+    foreground = unlike.prod(axis=1) * regions.centrality(_CENTRE_SIGMA)
     scores = _ranked(graphs, costs, (foreground > _SEEDS_FROM * foreground.mean())[:, None])[:, 0]
     return stretched(scores)[regions.labels] * (np.ptp(features["lab"], axis=0).max() > 2)
 
 
 def _features(picture: Pixels, lab: Floats, regions: Superpixels) -> dict[str, Floats]:
-    light, red, yellow = lab.transpose(2, 0, 1)
-    tints = [np.digitize(each, (-12, 4, 20)) for each in (red, yellow)]
-    colour_bins = (light / 12.6).astype(int).clip(0, 7) * 16 + tints[0] * 4 + tints[1]
+    light = lab[..., 0]
     patterns = local_binary_pattern(light.astype(np.uint8), 8, 1, "nri_uniform").astype(int)
     down, across = np.gradient(light)
     directions = (np.arctan2(down, across) % np.pi / np.pi * 8).astype(int) % 8
-    # Between square roots of histograms, the plain distance is Hellinger's.
     return {
         "rgb": regions.means(picture),
         "lab": regions.means(lab),
-        "lab-histogram": np.sqrt(regions.histograms(colour_bins, 128)),
+        "lab-histogram": regions.colour_roots(lab),
         "lbp": np.sqrt(regions.histograms(patterns, 59)),
         "hog": np.sqrt(regions.histograms(directions, 8, np.hypot(down, across))),
     }
