@@ -40,7 +40,8 @@ def all_maps(path):
 
 
 def held_shares(clip):
-    """Of the fixations: inside our crop, one in the centre, and one that knows the fixations."""
+    """Of the fixations: inside our crop, one in the centre, our planner's if it knew the
+    fixations, and one that jumps to the best place at every sample."""
     analysis, video = skimreel.analyze(clip.path, length="100%"), probe(clip.path)
     framing = Framing(analysis, video, Fraction(9, 16), NETWORKS, unwatched, with_keyframes=False)
     width, times = video.displayed_size[0], np.arange(0, analysis.source.duration, 0.25)
@@ -52,6 +53,12 @@ def held_shares(clip):
         [framing.box_at(seconds)[0] / width for seconds in times],
         [(1 - extent) / 2] * len(times),
         [eased(known, times, seconds) for seconds in times],
+    )
+    paths += (
+        [
+            max(x, key=lambda left: ((left <= x) & (x < left + extent)).sum(), default=0)
+            for x in points
+        ],
     )
     return [
         np.concatenate(
@@ -74,9 +81,9 @@ def main():
             print(f"{figure.name}: {figure.value:.3f}")
     if arguments.hevc33:
         shares = [held_shares(clip) for clip in hevc33.read(arguments.hevc33, arguments.part)]
-        ours, centre, knowing = np.mean(shares, axis=0)
+        ours, centre, knowing, bound = np.mean(shares, axis=0)
         print(f"fixations held: {ours:.1%}, against {centre:.1%}: {ours / centre:.2f} times")
-        print(f"knowing the fixations: {knowing:.1%}")
+        print(f"knowing the fixations: {knowing:.1%}; jumping to them too: {bound:.1%}")
     if arguments.time:
         picture = resized_picture(read_photo(arguments.time), (400, 300))
         for name in MAPPERS:

@@ -9,7 +9,7 @@ import numpy as np
 from skimreel.errors import SkimreelError, SkimreelWarning
 from skimreel.graph import working_device
 from skimreel.media.probe import fingerprint
-from skimreel.media.read import Ending, Packets
+from skimreel.media.skim.read import Ending, Packets
 from skimreel.media.subtitles import first_readable
 from skimreel.media.video import Video
 from skimreel.model import Model
@@ -32,8 +32,7 @@ _Settings = TypeVar("_Settings", bound=Settings)
 def resolved(settings: _Settings) -> _Settings:
     """Checked against the model and the machine, and with all that they imply."""
     manifest = Model.load(settings.model).manifest
-    for name in (*settings.prefer, *settings.avoid):
-        manifest.check_label(name)
+    manifest.check_labels(settings.prefer + settings.avoid)
     is_tuned_on_it = manifest.tuning and "meaning" in manifest.tuning.importance.weights
     semantic = bool(settings.semantic or settings.query or is_tuned_on_it)
     device = working_device(settings.device)

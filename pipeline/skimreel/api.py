@@ -99,8 +99,8 @@ def _reused(saved: Analysis, settings: Settings) -> Analysis:
             raise UsageError(
                 f"{name}: the saved analysis was made with another; analyse again to change it"
             )
-    if settings.prefer or settings.avoid:
-        resolved(settings)
+    if labels := settings.prefer + settings.avoid:
+        Model.load(settings.model).manifest.check_labels(labels)
     if settings.query:
         return chosen(saved, settings)
     if settings.given("selection") - {"keyframe_count"}:

@@ -13,6 +13,10 @@ class UsageError(SkimreelError):
     """An option is unknown or has an impossible value."""
 
 
+class AccessError(SkimreelError):
+    """The operating system refused a file. Its content may be sound, and a later try may work."""
+
+
 class SkimreelWarning(UserWarning):
     """A job was done, but its user should know something about the result."""
 
@@ -23,4 +27,4 @@ def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SkimreelError(f"{path}: {(error.strerror or str(error)).lower()}") from error
+        raise AccessError(f"{path}: {(error.strerror or str(error)).lower()}") from error

@@ -79,9 +79,9 @@ class Manifest(_Part):
     )
     tuning: Tuning | None = None
 
-    def check_label(self, name: str) -> None:
+    def check_labels(self, names: Iterable[str]) -> None:
         shown = sorted({c.name for c in (*self.concepts, *self.sounds) if c.threshold is not None})
-        if name not in shown:
+        if (name := next((name for name in names if name not in shown), None)) is not None:
             raise UsageError(f"the model has no label {name!r}; it has {', '.join(shown)}")
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from skimreel.graph import graph_of
 from skimreel.media.hardware import with_gpu_decoding
-from skimreel.media.looks import Thumbnails, read_thumbnails
-from skimreel.media.read import Ending, SoundBlock, read
-from skimreel.media.sampling import Clip
+from skimreel.media.skim.read import Ending, SoundBlock, read
+from skimreel.media.skim.sampling import Clip
+from skimreel.media.skim.shrinking import Thumbnails, read_thumbnails
 from skimreel.media.video import Video
 from skimreel.model import Model
 from skimreel.progress import Progress

@@ -53,6 +53,11 @@ def test_pictures_shown_before_their_key_frame_are_seen(tmp_path, codec):
     assert [round(25 * shot.start) for shot in skimreel.analyze(video).shots[1:]] == cuts
 
 
+def test_a_file_that_ends_on_a_key_frame_is_seen_to_its_end(tmp_path):
+    video = make_video(tmp_path / "v.mp4", seconds=12.04, tracks=[])
+    assert skimreel.analyze(video).source.duration == pytest.approx(12.04)
+
+
 def test_the_number_of_cores_changes_nothing(tmp_path, monkeypatch):
     # One group is too long to hold, and lies between others.
     keys = {0, 30, 60, 90, 1200, 1230, 1260}

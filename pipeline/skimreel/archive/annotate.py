@@ -66,12 +66,8 @@ def annotate(
     The options are the command line's. A video that fails raises nothing: it is in the tally.
     """
     own, options = AnnotateOptions.split(options)
-    order, archive, tally = (
-        _order(own, Settings.gather(config, options)),
-        absolute(own.out),
-        Tally(),
-    )
-    given = list(map(absolute, as_paths(paths)))
+    order, tally = _order(own, Settings.gather(config, options)), Tally()
+    archive, given = absolute(own.out), list(map(absolute, as_paths(paths)))
     entries = find_entries(given, archive, tally.failed)
     check_catalogue(archive, force=own.force)
     with _only_run_in(archive):

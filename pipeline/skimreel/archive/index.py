@@ -76,10 +76,8 @@ def _forget(database: sqlite3.Connection, number: int | None) -> None:
 def _learn(database: sqlite3.Connection, path: str, name: bytes, version: str) -> None:
     try:
         head = read_head(path) or {}
-        source, duration = (
-            (head.get("filing") or {}).get("source"),
-            float(head["source"]["duration"]),
-        )
+        source = (head.get("filing") or {}).get("source")
+        duration = float(head["source"]["duration"])
         events = [
             (
                 *(float(event[key]) for key in ("start", "end", "score")),

@@ -23,7 +23,7 @@ def search(archive: PathLike, *, progress: Progress = unwatched, **options: Any)
             raise SkimreelError(f"{archive}: it holds no analyses; skimreel annotate makes them")
         # The networks and the decoders take longer to import than a search by label takes.
         if settings.query:
-            from skimreel.archive.looks import matching_text
+            from skimreel.archive.queries import matching_text
 
             found = matching_text(database, archive, settings, progress)
             matches = [match for match in found if set(settings.label) <= set(match.labels)]

@@ -13,7 +13,7 @@ from skimreel.api import chosen
 from skimreel.archive.heads import read_head
 from skimreel.archive.layout import ENDINGS, Entry
 from skimreel.archive.options import AnnotateOptions
-from skimreel.errors import SkimreelError, SkimreelWarning
+from skimreel.errors import AccessError, SkimreelError, SkimreelWarning
 from skimreel.export.delivery import deliver
 from skimreel.media.probe import fingerprint, probe
 from skimreel.media.video import Video
@@ -139,7 +139,7 @@ class Job:
         try:
             return probe(self.entry.source, audio_track=self.order.settings.audio_track)
         except SkimreelError as error:
-            if type(error.__cause__).__module__ != "builtins" or not error.__cause__:
+            if not isinstance(error, AccessError):
                 cause = str(error).removeprefix(f"{self.entry.source}: ")
                 note = self._source_stamp() + cause.encode(errors="replace")
                 write_whole(self.entry.note("failed"), note, force=True)

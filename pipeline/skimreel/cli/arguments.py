@@ -28,9 +28,9 @@ def add_options(
             if option.group in ("file", *without) or name in without:
                 continue
             is_repeatable = field.default == ()
-            note = "; repeatable" * is_repeatable + f" (default: {field.default})" * (
-                bool(field.default) and not field.is_required()
-            )
+            note = "; repeatable" if is_repeatable else ""
+            if field.default and not field.is_required():
+                note = f" (default: {field.default})"
             kind: dict[str, Any] = {"action": "store_true"}
             if option.placeholder:
                 kind = {

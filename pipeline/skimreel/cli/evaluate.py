@@ -22,9 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("dataset", metavar="DATASET", help=", ".join(plugins.names_in(DATASETS)))
     parser.add_argument("root", metavar="ROOT", help="its folder, laid out as it was published")
-    unused = {n for n, o in EvaluationSettings.options().items() if o.group == "selection"} - {
-        "query"
-    }
+    options = EvaluationSettings.options()
+    unused = {name for name, option in options.items() if option.group == "selection"} - {"query"}
     add_options(parser, EvaluationOutputs, EvaluationSettings, without={*unused, "rendering"})
 
 

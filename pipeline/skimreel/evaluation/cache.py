@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from skimreel.folders import cache_folder
 from skimreel.media.probe import fingerprint
-from skimreel.media.read import Ending, Packets
+from skimreel.media.skim.read import Ending, Packets
 from skimreel.media.video import Video
 from skimreel.model import Model
 from skimreel.outputs import write_whole

@@ -194,9 +194,8 @@ def _unit(heading: str, frame_rate: Fraction) -> float:
 def _seconds(text: str, unit: float, frame_rate: Fraction) -> float:
     """The heading's unit is that of bare numbers."""
     text = text.lstrip("'")
-    if (timecode := re.fullmatch(r"(\d+:\d\d:\d\d)[:;](\d\d)", text)) and int(
-        timecode[2]
-    ) < frame_rate:
+    timecode = re.fullmatch(r"(\d+:\d\d:\d\d)[:;](\d\d)", text)
+    if timecode and int(timecode[2]) < frame_rate:
         return parse_seconds(timecode[1]) + float(int(timecode[2]) / frame_rate)
     # A spreadsheet may show a length as a time of day.
     if morning := re.fullmatch(r"(\d+)(:\d\d:[\d.,]+)\s*am", text, re.IGNORECASE):

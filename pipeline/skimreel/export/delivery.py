@@ -73,10 +73,8 @@ def deliver(
 
     framing = None
     if settings.aspect and (is_rendered or (outputs.keyframes and analysis.keyframes)):
-        networks, with_keyframes = (
-            Networks(Model.load(settings.model), device),
-            bool(outputs.keyframes),
-        )
+        networks = Networks(Model.load(settings.model), device)
+        with_keyframes = bool(outputs.keyframes)
         framing = Framing(
             analysis, video, settings.aspect, networks, progress, with_keyframes=with_keyframes
         )

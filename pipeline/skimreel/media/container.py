@@ -1,5 +1,6 @@
 """Opening a local file, and nothing but that file."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +42,10 @@ def open_container(
                 hwaccel=HWAccel("cuda") if on_gpu else None,
             )
         except (av.FFmpegError, OSError) as error:
+            # A damaged header makes FFmpeg seek to places that cannot be.
+            if not isinstance(error, av.FFmpegError) and error.errno != errno.EINVAL:
+                with naming(path):
+                    raise
             file.seek(0)
             cause = (
                 f"this is not {format_name}" if format_name else _why_unreadable(file.read(1024))

@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps
 
 from skimreel.arrays import Pixels
 from skimreel.errors import SkimreelError, naming
@@ -17,26 +17,22 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
 
 def read_photo(path: Path) -> Pixels:
     """Upright RGB. What is transparent becomes black or white, whichever the rest is unlike."""
-    try:
-        with (
-            naming(path),
-            warnings.catch_warnings(action="ignore"),  # of its size, and of faulty metadata
-            Image.open(path, formats=_FORMATS) as stored,
-        ):
+    with (
+        naming(path),
+        path.open("rb") as file,
+        warnings.catch_warnings(action="ignore"),  # of its size, and of faulty metadata
+    ):
+        try:
+            stored = Image.open(file, formats=_FORMATS)
             if stored.width * stored.height > MAX_PHOTO_PIXELS:
                 raise Image.DecompressionBombError
             photo = ImageOps.exif_transpose(stored)
-    except Image.DecompressionBombError as error:
-        limit = f"{MAX_PHOTO_PIXELS // 10**6} megapixels"
-        raise SkimreelError(f"{path}: it is past the limit of {limit}") from error
-    except (SkimreelError, SyntaxError, ValueError) as error:
-        if isinstance(error, SkimreelError) and not isinstance(
-            error.__cause__, UnidentifiedImageError
-        ):
-            raise
-        raise SkimreelError(
-            f"{path}: this is no picture in a known format, or it is damaged"
-        ) from error
+        except Image.DecompressionBombError as error:
+            limit = f"{MAX_PHOTO_PIXELS // 10**6} megapixels"
+            raise SkimreelError(f"{path}: it is past the limit of {limit}") from error
+        except (OSError, SyntaxError, ValueError) as error:
+            cause = "this is no picture in a known format, or it is damaged"
+            raise SkimreelError(f"{path}: {cause}") from error
     if photo.mode[0] in "IF":  # Pillow would clip deep greys to 8 bits, not scale them
         levels = np.nan_to_num(np.asarray(photo, np.float32)).clip(0)
         photo = Image.fromarray((levels * 255 / max(levels.max(), 1e-9)).astype(np.uint8))

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from skimreel.arrays import Floats
-from skimreel.media.read import Packets
-from skimreel.media.skimming import CLOSEST_KEY_FRAMES_SECONDS
+from skimreel.media.skim.read import Packets
+from skimreel.media.skim.skipping import CLOSEST_KEY_FRAMES_SECONDS
 from skimreel.saliency.motion import motion_level
 from skimreel.saliency.series import moving_mean
 from skimreel.saliency.shots import Cut

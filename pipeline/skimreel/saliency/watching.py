@@ -7,7 +7,7 @@ import numpy as np
 
 from skimreel.arrays import Floats, Pixels, unit_rows
 from skimreel.graph import Graph
-from skimreel.media.sampling import Clip
+from skimreel.media.skim.sampling import Clip
 from skimreel.model import ClipFormat
 from skimreel.saliency.motion import pixel_changes
 from skimreel.saliency.series import Rows

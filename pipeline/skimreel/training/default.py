@@ -43,10 +43,8 @@ def train_default(recipe: Recipe, data: Path, work: Path) -> tuple[Model, Report
         return torch.zeros(2, *shape, 3, dtype=torch.uint8)
 
     clip, window = ClipFormat(), GazeFormat(frames=2, size=GAZE_TRAINING_SIZE, keeps_shape=True)
-    export, coarse = (
-        partial(export_graph, is_compact=True),
-        torch.zeros(2, *(s // 2 for s in OBJECTS_SIZE)),
-    )
+    export = partial(export_graph, is_compact=True)
+    coarse = torch.zeros(2, *(side // 2 for side in OBJECTS_SIZE))
     clips, middles = blank(clip.frames, *clip.size[::-1]), blank(*clip.middle_size[::-1])
     graphs: dict[GraphName, bytes] = {
         "visual": export(visual, {"clips": clips, "middles": middles}),
@@ -55,6 +53,5 @@ def train_default(recipe: Recipe, data: Path, work: Path) -> tuple[Model, Report
         "deep": export(deep, {"pictures": blank(*OBJECTS_SIZE)}),
         "shallow": export(shallow, {"deep": coarse, "rbd": coarse.clone()}),
     }
-    return Model(
-        Manifest(clip=clip, gaze=window, concepts=concepts, sounds=sounds), graphs
-    ), Report()
+    manifest = Manifest(clip=clip, gaze=window, concepts=concepts, sounds=sounds)
+    return Model(manifest, graphs), Report()

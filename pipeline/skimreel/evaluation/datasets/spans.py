@@ -37,10 +37,8 @@ def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
         # film.csv would not say whether it means film.mp4 or film.mov.
         bases = [path, stem] if stems[stem] == 1 else [path]
         names = (f"{base.relative_to(folder)}.{e}".casefold() for e in _ENDINGS for base in bases)
-        name, labels = (
-            path.relative_to(folder).as_posix(),
-            next(filter(None, map(files.get, names)), None),
-        )
+        name = path.relative_to(folder).as_posix()
+        labels = next(filter(None, map(files.get, names)), None)
         videos.append(
             _labelled(name, path, labels) if labels else Labelled(name, path, {}, CURVE_RATE)
         )

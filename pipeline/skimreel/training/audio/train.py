@@ -34,10 +34,8 @@ def train_audio(recipe: Recipe, data: Path, work: Path) -> tuple[AudioNetwork, l
     name = work_name("sounds", recipe.seed, audio.examples, audio.esc50_weight, audio.sources)
     columns = stored(work / name, lambda: _examples(recipe, data))
     student = _Student(audio, class_names(data / "yamnet"))
-    task, name = (
-        Task.of(columns, student.losses),
-        work_name("audio", name, audio.schedule, audio.classes),
-    )
+    task = Task.of(columns, student.losses)
+    name = work_name("audio", name, audio.schedule, audio.classes)
     fit(student, [task], audio.schedule, work / f"{name}.pt", seed=recipe.seed)
 
     held_out = on_held_out(student, student.scores_and_targets, task)

@@ -17,8 +17,8 @@ from skimreel.evaluation.labelled import Labelled
 from skimreel.maps.scaling import resized_picture
 from skimreel.media.photos import read_photo
 from skimreel.media.probe import fingerprint, probe, scan_length
-from skimreel.media.read import SoundBlock, read
-from skimreel.media.sampling import Clip
+from skimreel.media.skim.read import SoundBlock, read
+from skimreel.media.skim.sampling import Clip
 from skimreel.media.windows import read_windows
 from skimreel.model import ClipFormat
 from skimreel.training.corpus import corpus_in, targets, videos_in

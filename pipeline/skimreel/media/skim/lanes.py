@@ -16,11 +16,11 @@ import av
 
 from skimreel.machine import usable_cores
 from skimreel.media.demux import Demuxer
-from skimreel.media.looks import Look, Shrinker
 from skimreel.media.order import Rising
 from skimreel.media.pictures import PictureDecoder
-from skimreel.media.ranges import Parter, has_ranges
-from skimreel.media.skimming import KeyFrameSkimmer, Skimmer
+from skimreel.media.skim.ranges import Parter, has_ranges
+from skimreel.media.skim.shrinking import Look, Shrinker
+from skimreel.media.skim.skipping import KeyFrameSkimmer, Skimmer
 
 _MOST_PACKETS = 1000  # in a range that is held
 _MOST_BYTES = 2**25
@@ -70,17 +70,17 @@ class Lanes(ExitStack):
         if not self._parter:
             yield from self._wide.decode(packet)
             return
-        if packet is None:
-            self._held_bytes = _MOST_BYTES
         for each in self._parter.add(packet):
-            for look in self._add(each):
+            for look in self._add(each, is_ending=packet is None):
                 yield from self._rising.add(look)
         if packet is None:
             yield from self._rising.add(None)
             self._demuxer.is_damaged |= self._rising.has_stepped_back
 
-    def _add(self, packet: "av.Packet[Any] | None") -> Iterator[Look]:
-        if self._held and (len(self._held) >= _MOST_PACKETS or self._held_bytes >= _MOST_BYTES):
+    def _add(self, packet: "av.Packet[Any] | None", *, is_ending: bool) -> Iterator[Look]:
+        if self._held is not None and (
+            is_ending or len(self._held) >= _MOST_PACKETS or self._held_bytes >= _MOST_BYTES
+        ):
             looks = [look for held in self._held for look in self._wide.decode(held)]
             self._held = None
             yield from self._collected(0)

@@ -12,11 +12,11 @@ import av
 import numpy as np
 
 from skimreel.arrays import Flags, Floats
-from skimreel.media.damage import Losses
 from skimreel.media.demux import Demuxer
-from skimreel.media.lanes import Lanes
-from skimreel.media.looks import Shrinker, Thumbnails
-from skimreel.media.sampling import Clip, Sampler
+from skimreel.media.skim.damage import Losses
+from skimreel.media.skim.lanes import Lanes
+from skimreel.media.skim.sampling import Clip, Sampler
+from skimreel.media.skim.shrinking import Shrinker, Thumbnails
 from skimreel.media.sound import Sound, SoundDecoder, SoundFormat, lay_out
 from skimreel.media.subtitles import packet_lines
 from skimreel.media.video import Video

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from skimreel.arrays import Pixels
-from skimreel.media.looks import Look, Thumbnails, first_tick
 from skimreel.media.probe import check_length, played_seconds
+from skimreel.media.skim.shrinking import Look, Thumbnails, first_tick
 from skimreel.media.video import Video
 from skimreel.model import ClipFormat
 

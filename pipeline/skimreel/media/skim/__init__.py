@@ -1,0 +1,1 @@
+"""The one pass over a video that feeds an analysis."""
