@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -65,3 +66,14 @@ def test_a_real_device_file_gives_a_reel_and_stills(tmp_path, name):
     size = analysis.source.width, analysis.source.height
     assert play(tmp_path / "r.mp4").size == size
     assert {Image.open(path).size for path in (tmp_path / "k").iterdir()} == {size}
+
+
+def test_dolby_vision_without_a_standard_picture_is_refused(tmp_path):
+    untagging = "hevc_metadata=colour_primaries=2:transfer_characteristics=2:matrix_coefficients=2"
+    with av.open(SHARED / "media/devices/iphone_dolby_vision.MOV") as source:
+        stream = source.streams.video[0]
+        untag = av.BitStreamFilterContext(f"hevc_mp4toannexb,{untagging}", stream)
+        packets = [new for packet in source.demux(stream) for new in untag.filter(packet)]
+    (tmp_path / "five.hevc").write_bytes(b"".join(map(bytes, packets)))
+    with pytest.raises(skimreel.SkimreelError, match=r"five\.hevc: this is Dolby Vision profile 5"):
+        skimreel.analyze(tmp_path / "five.hevc")

@@ -170,7 +170,11 @@ def many(short, tmp_path_factory):
 
 def started(videos, out, *options):
     run = subprocess.Popen(
-        [*PROGRAM, "annotate", videos, "--out", out, *options], stderr=subprocess.PIPE, text=True
+        [*PROGRAM, "annotate", videos, "--out", out, *options],
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell starts background jobs with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while len(list(Path(out).glob("*.json"))) < 3:
         assert run.poll() is None, run.stderr.read()

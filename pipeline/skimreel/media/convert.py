@@ -15,11 +15,11 @@ from av.video.frame import VideoFrame
 
 from skimreel.arrays import Pixels
 from skimreel.media.tonemap import HLG, PQ, cube_table
-from skimreel.media.video import Colour, Picture, Video
+from skimreel.media.video import UNSPECIFIED, Colour, Picture, Video
 
 _Filter = tuple[str, dict[str, str]]
 
-_RGB, _BT709, _UNSPECIFIED, _BT601 = 0, 1, 2, 6
+_RGB, _BT709, _BT601 = 0, 1, 6
 _MATRIX_NAMES = {1: "bt709", 4: "fcc", 5: "bt470", 6: "smpte170m", 7: "smpte240m", 9: "bt2020"}
 _ASPECT_TOLERANCE = 0.02
 _FEWEST_AVERAGED_ROWS = 3
@@ -31,11 +31,11 @@ SHARED_COLOUR = Colour(_BT709, _BT709, _BT709)
 def converted_colour(video: Video, *, is_resized: bool = False) -> Colour:
     """The tags that describe a converter's YUV output."""
     colour = video.colour
-    if is_resized and colour.matrix == _UNSPECIFIED:  # players would guess by the new size
+    if is_resized and colour.matrix == UNSPECIFIED:  # players would guess by the new size
         colour = replace(colour, matrix=_guessed_matrix(*video.stored_size))
     if colour.transfer in (PQ, HLG):
         return SHARED_COLOUR
-    if colour.matrix in (*_MATRIX_NAMES, _UNSPECIFIED):
+    if colour.matrix in (*_MATRIX_NAMES, UNSPECIFIED):
         return colour
     return Colour(_BT709, colour.primaries, colour.transfer)
 

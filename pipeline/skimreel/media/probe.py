@@ -18,7 +18,7 @@ from skimreel.limits import MAX_HOURS, MAX_PICTURE_PIXELS, MAX_PICTURE_SIDE, MAX
 from skimreel.media.container import open_container
 from skimreel.media.demux import Demuxer
 from skimreel.media.pictures import first_picture
-from skimreel.media.video import AudioTrack, Colour, Orientation, Video
+from skimreel.media.video import UNSPECIFIED, AudioTrack, Colour, Orientation, Video
 from skimreel.times import parse_seconds
 
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
@@ -51,6 +51,7 @@ def probe(path: Path, *, audio_track: int | None = None) -> Video:
         )
     first = first_picture(video)
     frame = first.frame
+    _check_colour(path, frame)
     first_length = frame.duration * frame.time_base if frame.duration and frame.time_base else None
     video = replace(
         video,
@@ -199,6 +200,16 @@ def _orientation(frame: VideoFrame) -> Orientation:
     if abs(a) >= abs(b):
         return Orientation(False, a < 0, d < 0)
     return Orientation(True, c < 0, b < 0)
+
+
+def _check_colour(path: Path, frame: VideoFrame) -> None:
+    """Dolby Vision without a standard transfer has no picture that is right on its own."""
+    is_dolby = frame.side_data.get("DOVI_RPU_BUFFER") is not None
+    if is_dolby and frame.color_trc == UNSPECIFIED:
+        raise SkimreelError(
+            f"{path}: this is Dolby Vision profile 5, whose colours cannot be decoded;"
+            " use a copy in HDR10, HLG or SDR"
+        )
 
 
 def _check_size(path: Path, width: int, height: int) -> None:

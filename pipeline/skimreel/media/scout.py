@@ -29,7 +29,9 @@ class Scout:
 
 
 _scouts: weakref.WeakValueDictionary[Video, Scout] = weakref.WeakValueDictionary()
+_opening = threading.Lock()
 
 
 def scout_for(video: Video) -> Scout:
-    return _scouts.get(video) or _scouts.setdefault(video, Scout(video))
+    with _opening:
+        return _scouts.get(video) or _scouts.setdefault(video, Scout(video))

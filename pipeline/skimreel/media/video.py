@@ -8,6 +8,7 @@ from pathlib import Path
 from av.video.frame import VideoFrame
 
 TIMESTAMP_TOLERANCE_SECONDS = 0.002  # Matroska rounds to milliseconds
+UNSPECIFIED = 2  # of any colour tag
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Video:
     stored_size: tuple[int, int] = (0, 0)
     pixel_aspect: Fraction = Fraction(1)
     orientation: Orientation = Orientation()
-    colour: Colour = Colour(2, 2, 2)
+    colour: Colour = Colour(UNSPECIFIED, UNSPECIFIED, UNSPECIFIED)
     audio: AudioTrack | None = None
     subtitle_stream_index: int | None = None
     start_timecode: str | None = None
