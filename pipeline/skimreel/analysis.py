@@ -89,7 +89,7 @@ def analysis_of(
             seen.meaning / np.abs(seen.meaning).max(1, keepdims=True), 1 / clip.seconds
         )
     return Analysis(
-        source=_source(video, duration, ending.damage),
+        source=_source(video, ending),
         made_by=Provenance(
             version=__version__, model=model.digest, settings=settings.recorded("analysis")
         ),
@@ -109,18 +109,19 @@ def analysis_of(
     )
 
 
-def _source(video: Video, duration: float, damage: list[str]) -> Source:
+def _source(video: Video, ending: Ending) -> Source:
     width, height = video.displayed_size
     return Source(
         name=video.name,
-        duration=duration,
+        duration=ending.duration,
         width=width,
         height=height,
         frame_rate=str(video.frame_rate),
         start_timecode=video.start_timecode,
         audio_track=video.audio.number if video.audio else None,
         fingerprint=fingerprint(video.path),
-        damage=damage,
+        damage=ending.damage,
+        is_seekable=ending.is_seekable,
     )
 
 

@@ -1,6 +1,7 @@
 """Watching and listening to a video, in one pass."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +74,7 @@ def _pinned(video: Video, cuts: list[Cut], ending: Ending) -> list[float]:
     """A cut may lie on a frame that was skipped. Only those frames are decoded again."""
     frames = np.sort(ending.packets.seconds)
     unsure = [cut for cut in cuts if np.ptp(np.searchsorted(frames, cut)) > 1]
+    video = replace(video, is_seekable=ending.is_seekable)
     found = read_thumbnails(video, unsure) if unsure else ()
     exact = {
         cut: exact_cut(each.seconds, each.frames) for cut, each in zip(unsure, found, strict=True)

@@ -111,6 +111,8 @@ class Source(Record):
     """A digest of the file's size and of samples of its bytes."""
     damage: list[str]
     """What was wrong with the file, if anything."""
+    is_seekable: bool = True
+    """False if some key frames need coding parameters from earlier in the file."""
 
     @property
     def cut_step(self) -> Fraction:

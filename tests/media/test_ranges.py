@@ -6,6 +6,7 @@ import pytest
 
 import skimreel
 from tests.footage import EVENT, make_video
+from tests.jobs import reel_of
 
 LOSSLESS = {
     "h264.mp4": ("libx264", {"x264-params": "qp=0:keyint={}:scenecut=0"}),
@@ -38,7 +39,6 @@ def test_short_groups_give_the_curves_of_one_long_one(tmp_path, name):
     assert short.curves.fused == pytest.approx(long.curves.fused, abs=0.003)
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("codec", OPEN_GROUPS)
 def test_pictures_shown_before_their_key_frame_are_seen(tmp_path, codec):
     scenes = np.random.default_rng(0).integers(0, 256, (6, 9, 16, 3), np.uint8)
@@ -78,22 +78,31 @@ def test_the_number_of_cores_changes_nothing(tmp_path, monkeypatch):
     assert [(e.start, e.end) for e in analyses[0].events] == [pytest.approx(EVENT, abs=0.6)]
 
 
-@pytest.mark.filterwarnings("error")
-def test_parameter_sets_that_change_once_hold_for_all_later_groups(tmp_path):
+@pytest.mark.parametrize(
+    ("codec", "settings", "set_kinds"),
+    [
+        ("libx264", ["cabac=0", "cabac=1"], {0x67, 0x68}),
+        ("libx265", ["ctu=16", "ctu=32"], {0x40, 0x42, 0x44}),
+    ],
+)
+def test_parameter_sets_that_are_sent_once_hold_for_all_later_groups(
+    tmp_path, codec, settings, set_kinds
+):
+    key, common = f"{codec[3:]}-params", "keyint=30:open-gop=0:scenecut=0:bframes=0:crf=12"
     first, second = (
-        make_video(tmp_path / f"{profile}.mp4", options={"profile": profile, "bf": "0"}, tracks=[])
-        for profile in ("baseline", "high")
+        make_video(tmp_path / f"{n}.ts", codec=codec, options={key: f"{common}:{own}"}, tracks=[])
+        for n, own in enumerate(settings)
     )
-    with av.open(first) as a, av.open(second) as b, av.open(tmp_path / "both.mp4", "w") as both:
+    video = tmp_path / "both.mkv"
+    with av.open(first) as a, av.open(second) as b, av.open(video, "w") as both:
         stream = both.add_stream_from_template(a.streams.video[0])
-        header = b.streams.video[0].codec_context.extradata
-        middle = 8 + int.from_bytes(header[6:8])
-        end = middle + 3 + int.from_bytes(header[middle + 1 : middle + 3])
-        sets = b"\0\0" + header[6:middle] + b"\0\0" + header[middle + 1 : end]
-        for number, old in enumerate([*list(a.demux())[:50], *list(b.demux())[50:300]]):
-            packet = av.Packet(sets * (number == 50) + bytes(old))
+        for number, old in enumerate([*list(a.demux())[:60], *list(b.demux())[60:300]]):
+            units = bytes(old).split(b"\0\0\1")[1:]
+            kept = [unit for unit in units if number <= 60 or unit[0] not in set_kinds]
+            packet = av.Packet(b"".join(b"\0\0\1" + unit for unit in kept))
             packet.pts, packet.dts, packet.time_base = old.pts, old.dts, old.time_base
             packet.stream, packet.is_keyframe = stream, old.is_keyframe
             both.mux(packet)
-    spliced, clean = skimreel.analyze(tmp_path / "both.mp4"), skimreel.analyze(second)
-    assert spliced.curves.visual == pytest.approx(clean.curves.visual, abs=0.03)
+    analysis = skimreel.analyze(video)
+    assert analysis.curves.visual == pytest.approx(skimreel.analyze(second).curves.visual, abs=0.03)
+    assert reel_of(video, [(9, 11)], analysis=analysis).numbers == list(range(225, 275))

@@ -175,3 +175,17 @@ def test_a_jump_past_the_limit_is_refused(tmp_path):
         video = make_video(tmp_path / "jump.mkv", times=times, tracks=[], container_options=options)
         with pytest.raises(skimreel.SkimreelError, match=r"jump\.mkv.*48 hours"):
             skimreel.analyze(video)
+
+
+@pytest.mark.parametrize("tag_type", [8, 9], ids=["sound", "picture"])
+def test_one_stray_timestamp_moves_nothing_else(tmp_path, tag_type):
+    video = make_video(tmp_path / "stray.flv")
+    data, place = bytearray(video.read_bytes()), 13
+    while data[place] != tag_type or int.from_bytes(data[place + 4 : place + 7]) < 4000:
+        place += 15 + int.from_bytes(data[place + 1 : place + 4])
+    data[place + 4] = 0x10
+    video.write_bytes(data)
+    with pytest.warns(skimreel.SkimreelWarning, match="damaged"):
+        analysis = skimreel.analyze(video)
+    assert analysis.source.duration == pytest.approx(12, abs=0.1)
+    assert_finds_the_event(analysis)

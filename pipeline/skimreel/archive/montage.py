@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -83,7 +84,8 @@ def _source(path: Path) -> Video | None:
         filing = analysis.filing
         source = path_of(filing.source) if filing else path.with_name(analysis.source.name)
         check_is_of(analysis, path, source)
-        return probe(source, audio_track=analysis.source.audio_track)
+        video = probe(source, audio_track=analysis.source.audio_track)
+        return replace(video, is_seekable=analysis.source.is_seekable)
     except SkimreelError as error:
         warnings.warn(f"{error}; it is left out of the reel", SkimreelWarning, stacklevel=2)
         return None

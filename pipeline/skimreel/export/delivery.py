@@ -54,6 +54,7 @@ def deliver(
 ) -> None:
     """The cheap outputs go first, so that a failed reel does not cost the analysis."""
     force, device = outputs.force, working_device(settings.device)
+    video = replace(video, is_seekable=analysis.source.is_seekable)
     is_rendered = outputs.out or outputs.clips
     if not analysis.summary and (is_rendered or outputs.timeline):
         raise SkimreelError(f"{video.path}: its saved summary is empty; --length would choose anew")

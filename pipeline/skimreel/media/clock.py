@@ -1,7 +1,39 @@
 """Closing the jumps in the timestamps of files that may be spliced."""
 
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import av
+
 _LONGEST_GAP_SECONDS = 10.0
 _LONGEST_STEP_BACK_SECONDS = 0.5
+
+
+def without_strays(
+    packets: "Iterator[av.Packet[Any]]", on_stray: Callable[[], None]
+) -> "Iterator[av.Packet[Any]]":
+    """A packet that leaps waits for its stream's next. If that one did not leap, it is put back."""
+    last: dict[int, int] = {}
+    waiting: dict[int, av.Packet[Any]] = {}
+    for packet in packets:
+        stream, dts = packet.stream_index, packet.dts
+        if dts is None or packet.stream.type == "subtitle":
+            yield from filter(None, [waiting.pop(stream, None), packet])
+            continue
+        reach = _LONGEST_GAP_SECONDS / float(packet.time_base)
+        if (leaper := waiting.pop(stream, None)) and leaper.dts is not None:
+            if 0 <= dts - last[stream] <= reach:
+                error = leaper.dts - (last[stream] + dts) // 2
+                leaper.dts, leaper.pts = leaper.dts - error, leaper.pts and leaper.pts - error
+                on_stray()
+            last[stream] = leaper.dts
+            yield leaper
+        if abs(dts - last.get(stream, dts)) > reach:
+            waiting[stream] = packet
+        else:
+            last[stream] = dts
+            yield packet
+    yield from waiting.values()
 
 
 class Clock:

@@ -11,8 +11,9 @@ from av.stream import Discard, Stream
 from av.video.stream import VideoStream
 
 from skimreel.media import h264
-from skimreel.media.clock import Clock
+from skimreel.media.clock import Clock, without_strays
 from skimreel.media.container import open_container
+from skimreel.media.nal import Restater
 from skimreel.media.scout import Scout, scout_for
 from skimreel.media.video import Video
 
@@ -52,11 +53,11 @@ class Demuxer(ExitStack):
         self.has_display_times = not (self._is_bare or format_name in _DECODING_TIME_FORMATS)
         self._clock = Clock(closes_gaps=Flags.ts_discont in flags)
         self.h264_header: h264.Header | None = None
-        if self.picture_stream.codec_context.name == "h264":
+        codec = self.picture_stream.codec_context
+        if codec.name == "h264":
             with suppress(IndexError, ValueError):
-                self.h264_header = h264.Header.parse(
-                    self.picture_stream.codec_context.extradata or b""
-                )
+                self.h264_header = h264.Header.parse(codec.extradata or b"")
+        self.restater = Restater(codec.name, codec.extradata or b"")
         self._scout: Scout | None = None
         self.callback(setattr, self, "_scout", None)
         self._position = 0.0
@@ -82,7 +83,8 @@ class Demuxer(ExitStack):
         Other files are read on without decoding: seeks in them overshoot, and would lose count
         of the timestamp jumps.
         """
-        if not self._is_indexed or seconds < self._position + _SHORTEST_SEEK_SECONDS:
+        may_seek = self._is_indexed and self.video.is_seekable
+        if not may_seek or seconds < self._position + _SHORTEST_SEEK_SECONDS:
             return
         index = self.video.stream_index
         with suppress(av.FFmpegError, OSError, ArithmeticError, IndexError, StopIteration):
@@ -99,23 +101,28 @@ class Demuxer(ExitStack):
                 self._packets = self._read()
 
     def _read(self) -> "Iterator[av.Packet[Any]]":
-        errors_in_a_row = count = 0
+        packets, may_jump = self._stored(), not (self._is_bare or self._is_indexed)
+        if may_jump:
+            packets = without_strays(packets, lambda: setattr(self, "is_damaged", True))
+        for count, packet in enumerate(packets):
+            if self._is_bare:
+                packet.dts = round(count / (self.video.frame_rate * packet.time_base))
+            elif may_jump and packet.stream.type != "subtitle":
+                self._close_jump(packet)
+            if packet.stream_index == self.video.stream_index:
+                packet.is_keyframe = self._is_entry_point(packet)
+                self._position = self.packet_seconds(packet) or self._position
+                packet = self.restater.restated(packet) if packet.is_keyframe else packet
+            yield packet
+
+    def _stored(self) -> "Iterator[av.Packet[Any]]":
+        errors_in_a_row = 0
         while errors_in_a_row < _MOST_ERRORS_IN_A_ROW:
             try:
                 for packet in self._container.demux(self._streams):
-                    if not packet.size:
-                        continue
-                    errors_in_a_row = 0
-                    if self._is_bare:
-                        ticks_per_frame = 1 / (self.video.frame_rate * packet.time_base)
-                        packet.dts = round(count * ticks_per_frame)
-                        count += 1
-                    elif not self._is_indexed and packet.stream.type != "subtitle":
-                        self._close_jump(packet)
-                    if packet.stream_index == self.video.stream_index:
-                        packet.is_keyframe = self._is_entry_point(packet)
-                        self._position = self.packet_seconds(packet) or self._position
-                    yield packet
+                    if packet.size:
+                        errors_in_a_row = 0
+                        yield packet
                 return
             except IndexError:
                 return  # how PyAV 18 ends a file in which a new stream has turned up

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from skimreel.media import nal
+
 SLICE, IDR_SLICE, SEQUENCE_SET, PICTURE_SET = 1, 5, 7, 8
 SEQUENCE_SET_IDS = 32
 PROFILE_NAMES = {66: "baseline", 77: "main", 100: "high"}
 
-_START_CODE = b"\0\0\1"
 _HIGH_PROFILE = 100
 _INTRA_SLICE_TYPES = (2, 7)
 
@@ -41,7 +42,7 @@ class Header:
                     sets.append(data[place + 2 : end])
                     place = end
         else:
-            sets = [bytes(unit) for unit in cls((), (), 0).units(data)]
+            sets = [bytes(unit) for unit in nal.units(data, 0)]
         sequence_sets, picture_sets = (
             tuple(dict.fromkeys(each.rstrip(b"\0") for each in sets if kind(each) == wanted))
             for wanted in (SEQUENCE_SET, PICTURE_SET)
@@ -62,15 +63,7 @@ class Header:
         )
 
     def units(self, data: bytes) -> Iterator[memoryview]:
-        view, place = memoryview(data), 0
-        if not self.length_bytes:
-            units = (unit.rstrip(b"\0") for unit in data.split(_START_CODE)[1:])
-            yield from (memoryview(unit) for unit in units if unit)
-            return
-        while (start := place + self.length_bytes) < len(data):
-            place = start + int.from_bytes(view[place:start])
-            if place > start:
-                yield view[start:place]
+        return nal.units(data, self.length_bytes)
 
     def is_predicted(self, data: bytes) -> bool:
         """Whether a packet's picture needs others."""

@@ -52,6 +52,7 @@ class Video:
     audio: AudioTrack | None = None
     subtitle_stream_index: int | None = None
     start_timecode: str | None = None
+    is_seekable: bool = True  # only reading it through shows that it is not
     decodes_on_gpu: bool = False
 
     @property

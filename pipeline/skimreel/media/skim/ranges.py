@@ -53,10 +53,9 @@ class Parter:
         return [*opening]
 
     def _may_open(self, key: "av.Packet[Any]") -> bool:
-        kinds: set[int] | None = {h264.IDR_SLICE}
-        if header := self._demuxer.h264_header:
-            kinds = header.kinds_in(bytes(key))
-        # Parameter sets that come in passing would reach only one of the decoders.
-        self._has_one_header &= kinds is not None and not key.has_sidedata("new_extradata")
+        # A new header would reach only one of the decoders.
+        self._has_one_header &= not key.has_sidedata("new_extradata")
+        header = self._demuxer.h264_header
+        is_idr = not header or h264.IDR_SLICE in map(h264.kind, header.units(bytes(key)))
         is_due = self._count > _FEWEST_PACKETS and key.pts is not None
-        return is_due and self._has_one_header and h264.IDR_SLICE in (kinds or ())
+        return is_due and is_idr and self._has_one_header

@@ -47,6 +47,7 @@ class Ending:
     damage: list[str]
     subtitles: list[Line]
     packets: Packets
+    is_seekable: bool = True
 
 
 Item = Clip | Thumbnails | SoundBlock | Ending
@@ -92,11 +93,12 @@ def read(
 
         damage = losses.describe(sampler.duration)
         if demuxer.is_damaged:
-            damage.append("some of its pictures are damaged")
+            damage.append("some of its pictures or timestamps are damaged")
         # Broadcast recordings begin and end in the middle of a packet.
         if sound and sound.failed_packets > 2:
             damage.append("some of its sound is damaged")
-        yield Ending(round(sampler.duration, 6), damage, lines, Packets(times, sizes, keys > 0))
+        packets, is_seekable = Packets(times, sizes, keys > 0), not demuxer.restater.was_needed
+        yield Ending(round(sampler.duration, 6), damage, lines, packets, is_seekable)
 
 
 class _Blocks:
