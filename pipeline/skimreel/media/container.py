@@ -11,8 +11,10 @@ from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 
 from skimreel.errors import SkimreelError, naming
+from skimreel.machine import give_back_memory
 
 _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD")
+_LARGE_INDEX = 100_000  # packets
 _MP4_MARKS = (b"ftyp", b"mdat", b"wide")
 
 
@@ -52,6 +54,8 @@ def open_container(
             )
             raise SkimreelError(f"{path}: {cause}") from error
         with container:
+            if sum(len(stream.index_entries) for stream in container.streams) > _LARGE_INDEX:
+                give_back_memory()  # building it took twice the room that it keeps
             yield container
 
 

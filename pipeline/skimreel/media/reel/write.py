@@ -15,7 +15,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from skimreel.errors import SkimreelError
-from skimreel.machine import usable_cores
+from skimreel.machine import give_back_memory, usable_cores
 from skimreel.media import h264
 from skimreel.media.hardware import GPU_ENCODER, gpu_encodes
 from skimreel.media.reel.captions import caption_packets
@@ -49,6 +49,7 @@ def write_reel(
     format_name = REEL_FORMATS[path.suffix.lower()]
     is_webm, is_mp4 = format_name == "webm", format_name in ("mp4", "mov")
     splicing = plan_splicing(video, pieces) if rendering.keeps_the_picture and not is_webm else None
+    give_back_memory()
     options = {"movflags": "faststart"} if is_mp4 else {}
     try:
         with ExitStack() as stack:
