@@ -233,6 +233,6 @@ class Analysis(Record):
 
     def _repr_png_(self) -> bytes:
         """The plot that a notebook shows."""
-        from skimreel.export.plot import plot
+        from skimreel.export.plot import plot_png
 
-        return plot(self, "png")
+        return plot_png(self)

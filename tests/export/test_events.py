@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pympi
 import pysubs2
 import pytest
@@ -14,6 +15,7 @@ from PIL import Image
 import skimreel
 from skimreel.records import Event, Label
 from tests.analyses import invented
+from tests.footage import EVENT, SECONDS
 
 NAME = '=1+1 "a" <b> & $x$\n002  AX \x01.mp4'
 QUOTE = '@SUM(1) </script> "so"\n\n00:01.000 --> 00:02.000'
@@ -49,6 +51,17 @@ def test_each_format_holds_the_events(video, film):
     assert elan.get_annotation_data_for_tier("visual") == []
     assert Path("e.txt").read_text() == "0:00 Start\n0:45 dog\n1:01:40 dog\n"
     assert Image.open("e.png").tobytes() == Image.open(io.BytesIO(film._repr_png_())).tobytes()
+
+
+def test_the_plot_shows_each_curve_at_its_time(video, analysis):
+    skimreel.summarize(video, from_=analysis, events=["e.png", "e.svg"])
+    picture = np.asarray(Image.open("e.png"))
+    drawn = ElementTree.parse("e.svg").find("{*}polygon[@fill='#39414f']").get("points")
+    outline = np.array([point.split(",") for point in drawn.split()], float)
+    left, right = outline[[0, -1], 0]
+    heights = (picture == (0x39, 0x41, 0x4F)).all(axis=2).sum(axis=0)
+    for x in (outline[outline[:, 1].argmin(), 0], heights.argmax()):
+        assert EVENT[0] < (x - left) / (right - left) * SECONDS < EVENT[1]
 
 
 def test_youtube_gets_three_chapters_even_without_events(video, analysis):

@@ -10,7 +10,7 @@ from skimreel.analysis import resolved
 from skimreel.errors import SkimreelError, UsageError
 from skimreel.evaluation.options import DATASETS, EvaluationOutputs, EvaluationSettings
 from skimreel.evaluation.report import Report
-from skimreel.extras import needing
+from skimreel.extras import needing, require
 from skimreel.model import Model
 from skimreel.options import PathLike
 from skimreel.outputs import check_ending, check_targets, write_whole
@@ -46,6 +46,7 @@ def evaluate(
     if outputs.plot:
         if dataset.lower() == "esc50":
             raise UsageError("plot: esc50 has no curve to draw")
+        require("evaluate", "matplotlib")
         check_targets([check_ending(outputs.plot, (".png", ".svg"))], inputs, force=replaces_plot)
 
     with needing("evaluate"):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from skimreel.export.plot import plot
+from skimreel.export.plot import plot_svg
 from skimreel.records import Analysis
 
 
 def render(analysis: Analysis, video: Path) -> bytes:
-    return plot(analysis, "svg")
+    return plot_svg(analysis)
