@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def measure(command):
     )
 
 
-def cut_command(video, spans, has_sound, out):
+def cut_command(video, spans, rate, has_sound, out):
     inputs = [
         part
         for s in spans
@@ -55,8 +56,11 @@ def cut_command(video, spans, has_sound, out):
             video,
         )
     ]
-    streams = "".join(f"[{n}:v:0]" + f"[{n}:a:0]" * has_sound for n in range(len(spans)))
-    graph = f"{streams}concat=n={len(spans)}:a={int(has_sound)}"
+    # `-t` alone can let one frame too many through, and the cut would drift from the spans.
+    counts = [round((span["end"] - span["start"]) * rate) for span in spans]
+    trims = "".join(f"[{n}:v:0]trim=end_frame={count}[v{n}];" for n, count in enumerate(counts))
+    streams = "".join(f"[v{n}]" + f"[{n}:a:0]" * has_sound for n in range(len(spans)))
+    graph = f"{trims}{streams}concat=n={len(spans)}:a={int(has_sound)}"
     return [
         *FFMPEG,
         *inputs,
@@ -128,7 +132,8 @@ def benchmark(video, arguments, folder):
             "pyav",
             "detect-adaptive",
         ]
-        commands["cut"] = cut_command(video, spans, has_sound, cut)
+        rate = Fraction(analysis["source"]["frame_rate"])
+        commands["cut"] = cut_command(video, spans, rate, has_sound, cut)
     if arguments.auto_editor and has_sound:
         commands["auto-editor"] = [
             arguments.auto_editor,
