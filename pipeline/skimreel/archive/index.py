@@ -42,7 +42,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     """One that cannot be written, or is damaged, gives way to one in memory."""
     with suppress(OSError, sqlite3.Error):
         path.parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(path, _WAIT_SECONDS)
+        database = sqlite3.connect(path, timeout=_WAIT_SECONDS)
         database.executescript(_SCHEMA)
         return database
     database = sqlite3.connect(":memory:")

@@ -38,7 +38,8 @@ class Restater:
         self.was_needed = False
         self._syntax, self._header = _SYNTAXES.get(codec), header
         place = self._syntax.length_place if self._syntax else 0
-        self._length_bytes = (header[place] & 3) + 1 if header[place:] and header[0] == 1 else 0
+        has_lengths = len(header) > place and header[:3] > _START_CODE
+        self._length_bytes = (header[place] & 3) + 1 if has_lengths else 0
         self._newest = b""
 
     def restated(self, key: "av.Packet[Any]") -> "av.Packet[Any]":
