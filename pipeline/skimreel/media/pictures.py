@@ -1,5 +1,6 @@
 """Decoding pictures, in order of display, each with its time."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
@@ -17,6 +18,8 @@ from skimreel.media.order import Rising
 from skimreel.media.video import Picture, Video
 
 _MOST_THREADS = 16  # FFmpeg gains nothing from more
+_THREADS_PER_CORE = 6
+_MOST_PIXELS_IN_FLIGHT = 12 * 1920 * 1088
 _MOST_HELD_BYTES = 2**26
 _REORDERING_SECONDS = 0.5
 
@@ -70,6 +73,12 @@ class PictureDecoder:
             return self._demuxer.seconds(self._demuxer.video.stream_index, timestamp)
         waiting = self._rising.waiting
         return waiting.seconds + self._period if waiting else self._fed_seconds
+
+
+def many_threads(video: Video) -> int:
+    """For a decoder that has the cores to itself: many frames in flight keep them busy."""
+    cores, affordable = usable_cores(), _MOST_PIXELS_IN_FLIGHT // math.prod(video.stored_size)
+    return min(_THREADS_PER_CORE * cores, max(affordable, cores))
 
 
 def _codec_like(model: VideoCodecContext) -> VideoCodecContext:

@@ -17,7 +17,7 @@ import av
 from skimreel.machine import usable_cores
 from skimreel.media.demux import Demuxer
 from skimreel.media.order import Rising
-from skimreel.media.pictures import PictureDecoder
+from skimreel.media.pictures import PictureDecoder, many_threads
 from skimreel.media.skim.ranges import Parter, has_ranges
 from skimreel.media.skim.shrinking import Look, Shrinker
 from skimreel.media.skim.skipping import KeyFrameSkimmer, Skimmer
@@ -26,8 +26,6 @@ _MOST_PACKETS = 1000  # in a range that is held
 _MOST_BYTES = 2**25
 _MOST_LANES = 8
 _MOST_PIXELS_IN_LANES = 4 * 3840 * 2176
-_THREADS_PER_CORE = 6
-_MOST_PIXELS_IN_FLIGHT = 12 * 1920 * 1088
 
 
 class _Lane:
@@ -49,9 +47,7 @@ class Lanes(ExitStack):
         super().__init__()
         self._demuxer, self._shrinker = demuxer, shrinker
         cores, pixels = usable_cores(), math.prod(demuxer.video.stored_size)
-        # Many frames in flight keep the cores busy while this thread scales and hears.
-        threads = min(_THREADS_PER_CORE * cores, max(_MOST_PIXELS_IN_FLIGHT // pixels, cores))
-        decoder = PictureDecoder(demuxer, draft=True, threads=threads)
+        decoder = PictureDecoder(demuxer, draft=True, threads=many_threads(demuxer.video))
         self._wide = _Lane((KeyFrameSkimmer if fast else Skimmer)(demuxer, decoder), shrinker())
         self._parter = Parter(demuxer) if has_ranges(demuxer) and not fast else None
         self._held: list[av.Packet[Any]] | None = []  # None while the wide lane has the range

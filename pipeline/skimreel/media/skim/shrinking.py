@@ -9,7 +9,7 @@ import numpy as np
 from skimreel.arrays import Floats, Pixels
 from skimreel.media.convert import AVERAGING, Converter
 from skimreel.media.demux import Demuxer
-from skimreel.media.pictures import PictureReader
+from skimreel.media.pictures import PictureReader, many_threads
 from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Picture, Video
 from skimreel.model import ClipFormat
 
@@ -91,7 +91,7 @@ def read_thumbnails(video: Video, windows: Iterable[tuple[float, float]]) -> Ite
     """Of every frame from each window's first time to its last. The windows must be in order."""
     converter = _thumbnail_converter(video)
     with Demuxer(video) as demuxer:
-        reader = PictureReader(demuxer, draft=True)
+        reader = PictureReader(demuxer, draft=True, threads=many_threads(video))
         for first, last in windows:
             pictures = reader.between(
                 first + TIMESTAMP_TOLERANCE_SECONDS, last + TIMESTAMP_TOLERANCE_SECONDS
