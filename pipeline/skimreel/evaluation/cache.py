@@ -23,7 +23,7 @@ from skimreel.saliency.watching import Seen
 from skimreel.settings import Settings
 from skimreel.version import __version__
 
-_RECORDS = TypeAdapter(tuple[list[Span], float, list[str], list[Line]])
+_RECORDS = TypeAdapter(tuple[list[Span], float, list[str], list[Line], bool])
 
 
 def perceived(video: Video, model: Model, settings: Settings) -> Perceived:
@@ -48,7 +48,9 @@ def _packed(found: Perceived) -> bytes:
         for name, values in (vars(holder) if holder else {}).items()
         if isinstance(values, np.ndarray)
     }
-    records = _RECORDS.dump_json((shots, ending.duration, ending.damage, ending.subtitles))
+    records = _RECORDS.dump_json(
+        (shots, ending.duration, ending.damage, ending.subtitles, ending.is_seekable)
+    )
     content = io.BytesIO()
     np.savez(content, records=np.frombuffer(records, np.uint8), **arrays)
     return content.getvalue()
@@ -58,10 +60,12 @@ def _restored(arrays: dict[str, Any], model: Model) -> Perceived:
     def part(prefix: str) -> dict[str, Any]:
         return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
 
-    shots, duration, damage, lines = _RECORDS.validate_json(arrays["records"].tobytes())
+    shots, duration, damage, lines, is_seekable = _RECORDS.validate_json(
+        arrays["records"].tobytes()
+    )
     return Perceived(
         Seen(model.manifest.clip, **part("seen.")),
         Heard(**part("heard.")) if part("heard.") else None,
         shots,
-        Ending(duration, damage, lines, Packets(**part("packets."))),
+        Ending(duration, damage, lines, Packets(**part("packets.")), is_seekable),
     )

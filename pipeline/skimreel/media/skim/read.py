@@ -47,7 +47,7 @@ class Ending:
     damage: list[str]
     subtitles: list[Line]
     packets: Packets
-    is_seekable: bool = True
+    is_seekable: bool
 
 
 Item = Clip | Thumbnails | SoundBlock | Ending
