@@ -51,6 +51,15 @@ def test_the_default_finds_objects_in_corners_and_in_pairs(places):
     assert saliency[~mask].mean() < 0.05
 
 
+def test_rbd_tells_a_sharp_subject_from_a_blur_of_its_colours():
+    rng = np.random.default_rng(0)
+    grain = rng.uniform(112, 124, (225, 300, 1)).repeat(3, axis=2)
+    _, mask = with_discs(ground((300, 225)), (0.35, 0.5), radius=0.15)
+    saliency = skimreel.saliency_map(np.uint8(np.where(mask[..., None], grain, 118)), method="rbd")
+    assert saliency[mask].mean() > 0.7
+    assert saliency[~mask].mean() < 0.1
+
+
 def test_pictures_are_mapped_as_they_are_shown(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("in").mkdir()
