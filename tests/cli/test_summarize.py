@@ -96,6 +96,22 @@ def test_an_interrupted_job_leaves_the_earlier_output(video, stop):
     assert Path("reel.mp4").read_text() == "earlier"
 
 
+@pytest.mark.parametrize("entry", ["skimreel", "summarize_alone"])
+def test_an_interrupt_during_the_imports_gives_no_traceback(entry):
+    program = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "pydantic":
+        signal.raise_signal(signal.SIGINT)
+sys.addaudithook(interrupt)
+from skimreel.cli.main import {entry}
+{entry}()
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False)
+    assert (result.returncode, result.stderr) == (130, b"interrupted\n")
+
+
 @pytest.mark.parametrize(
     "output",
     [

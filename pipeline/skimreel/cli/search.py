@@ -53,7 +53,7 @@ def _run(archive: str, as_json: bool, **options: Any) -> None:
         if is_cut_short and len(matches) == _MOST_ROWS:
             say(f"These are the best {_MOST_ROWS}; --limit or --json gives more.")
     else:
-        hint = "Try fewer words." if options["query"] else "Its index.html shows the usual labels."
+        hint = "Try other words." if options["query"] else "Its index.html shows the usual labels."
         say(f"Nothing in {archive} matches. {hint}")
     if options["out"]:
         say(f"Wrote {options['out']}", sys.stderr if as_json else sys.stdout)
