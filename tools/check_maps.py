@@ -32,8 +32,8 @@ NETWORKS = Networks(Model.load())
 MAPPERS = {name: Mapper(name, NETWORKS) for name in plugins.names_in(METHODS)}
 
 
-def all_maps(path):
-    picture = read_photo(path)
+def all_maps(item):
+    picture = read_photo(item.picture)
     maps = deep_shallow.stages(picture, NETWORKS)
     maps |= {name: each.of_picture(picture) for name, each in MAPPERS.items() if name not in maps}
     return maps | {view: multiview.saliency(picture, views=[view]) for view in multiview.VIEW_COSTS}

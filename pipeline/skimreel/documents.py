@@ -50,6 +50,8 @@ def explained(model: type[BaseModel], path: Path | None = None) -> Iterator[None
         if problem["type"] == "extra_forbidden":
             guesses = difflib.get_close_matches(key, model.model_fields, 1)
             cause = "there is no such key" + "".join(f"; did you mean {g}?" for g in guesses)
+        elif problem["type"] == "missing":
+            cause = "it must be given"
         elif (
             key
             and problem["type"] != "value_error"

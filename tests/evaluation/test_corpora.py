@@ -96,6 +96,14 @@ def test_another_systems_curves_need_no_videos(tmp_path):
     assert report.metrics["f1_human"] == 0
     interval = next(f.interval for f in report.figures() if f.name == "f1")
     assert interval == pytest.approx((2 / 3, 1))
+    np.save(tmp_path / "theirs/Cooking.npy", np.arange(40))
+    with pytest.raises(skimreel.SkimreelError, match="both are named for cooking"):
+        skimreel.evaluate("summe", tmp_path, scores=tmp_path / "theirs")
+    for folder in ("videos", "reels"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "Cooking.mp4").touch()
+    with pytest.raises(skimreel.SkimreelError, match=r"reels/Cooking\.mp4 and .* both are named"):
+        skimreel.evaluate("summe", tmp_path)
 
 
 def test_an_analysis_is_reused_until_its_video_changes(video, monkeypatch):
@@ -123,26 +131,6 @@ def test_gaze_finds_what_the_viewers_looked_at(tmp_path, dataset, items):
     assert metrics["nss"] > 3 > 1 > metrics["nss_centre"]
     assert min(metrics["auc_judd"], metrics["auc_shuffled"], metrics["auc_borji_human"]) > 0.9
     assert metrics["emd"] < metrics["emd_random"]
-
-
-def test_masks_score_perfectly_as_maps_and_their_negatives_do_not(tmp_path):
-    for folder in ("set/images", "set/GT", "negatives"):
-        (tmp_path / folder).mkdir(parents=True)
-    for name, place in (("a", (0.2, 0.3)), ("b", (0.7, 0.6))):
-        picture, mask = corpora.with_discs(corpora.ground((200, 150)), place)
-        for pixels, path in (
-            (picture, f"set/images/{name}.jpg"),
-            (mask, f"set/GT/{name}.png"),
-            (~mask, f"negatives/{name}.png"),
-        ):
-            Image.fromarray(pixels).save(tmp_path / path)
-    own, perfect, negative = (
-        skimreel.evaluate("objects", tmp_path / "set", scores=folder and tmp_path / folder).metrics
-        for folder in (None, "set/GT", "negatives")
-    )
-    assert (perfect["max_f"], perfect["mae"], perfect["s_measure"]) == pytest.approx((1, 0, 1))
-    assert negative["mae"] == 1
-    assert own["max_f"] > 0.9 > own["max_f_centre"]
 
 
 def test_a_probe_tells_tones_from_noise_in_the_last_fold(tmp_path):

@@ -77,7 +77,7 @@ def test_pictures_are_mapped_as_they_are_shown(tmp_path, monkeypatch):
     Path("in/broken.png").write_text("no")
     result = command("map", "in", "--out", "in/maps")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "broken.png: this is no picture" in result.stderr
+    assert "broken.png: this is no JPEG, PNG" in result.stderr
     for name in ("turned", "plain", "grey", "deep", "alpha"):
         saved = Image.open(f"in/maps/{name}.png")
         assert (saved.mode, saved.size) == ("L", (160, 100))

@@ -12,6 +12,7 @@ from skimreel.errors import SkimreelError
 from skimreel.evaluation import cache
 from skimreel.evaluation.labelled import Labelled, found, sampled
 from skimreel.evaluation.metrics.ranking import threshold_curves
+from skimreel.evaluation.names import NamedFiles
 from skimreel.evaluation.options import EvaluationSettings
 from skimreel.evaluation.report import SCORED, Report
 from skimreel.evaluation.sheets import read_scores
@@ -72,14 +73,16 @@ def candidates(
         report.missing += [f"{video.name}: no video" for video in videos if not video.path]
         yield from analysed(videos, settings, progress)
         return
-    files = {
-        path.relative_to(settings.scores).with_suffix("").as_posix().casefold(): path
-        for path in files_below(settings.scores, _SCORE_SUFFIXES)
-    }
+    files = NamedFiles(
+        {
+            path: [path.relative_to(settings.scores).with_suffix("").as_posix().casefold()]
+            for path in files_below(settings.scores, _SCORE_SUFFIXES)
+        }
+    )
     for video in videos:
         name = video.name.casefold()
         names = name, name.removesuffix(video.path.suffix.casefold() if video.path else "")
-        if path := next(filter(None, map(files.get, names)), None):
+        if path := files.find(*names):
             yield Given(video, read_scores(path))
         else:
             report.missing.append(f"{video.name}: no scores")

@@ -7,6 +7,7 @@ import numpy as np
 
 from skimreel.arrays import Floats
 from skimreel.errors import SkimreelError
+from skimreel.evaluation.names import NamedFiles
 from skimreel.evaluation.options import FilmTiming
 from skimreel.folders import VIDEO_SUFFIXES, files_below
 from skimreel.records import CURVE_RATE, Layer, Span
@@ -55,8 +56,7 @@ def sampled(curve: Floats | list[float], times: Floats, rate: float = CURVE_RATE
     return np.asarray(curve)[(times * rate).astype(int).clip(0, len(curve) - 1)]
 
 
-def videos_by_stem(folder: Path) -> dict[str, Path]:
-    found: dict[str, Path] = {}
-    for path in files_below(folder, VIDEO_SUFFIXES):
-        found.setdefault(path.stem.casefold(), path)
-    return found
+def videos_below(folder: Path) -> NamedFiles:
+    """SumMe has each video in two formats, so within one folder the first of a name serves."""
+    paths = reversed(list(files_below(folder, VIDEO_SUFFIXES)))
+    return NamedFiles.by_stem({path.with_suffix(""): path for path in paths}.values())

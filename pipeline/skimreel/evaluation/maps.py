@@ -1,34 +1,41 @@
 """The maps that are scored: those of one of our methods, or another system's from a folder."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from skimreel.arrays import Floats
 from skimreel.errors import SkimreelError, naming
+from skimreel.evaluation.names import NamedFiles, names_of, shared_folders
 from skimreel.evaluation.options import EvaluationSettings
 from skimreel.folders import files_below
 from skimreel.maps.mapper import Mapper
 from skimreel.maps.networks import Networks
-from skimreel.media.photos import PHOTO_SUFFIXES, read_photo
+from skimreel.media.photos import PHOTO_SUFFIXES, is_coloured, read_photo
 from skimreel.media.video import Video
 from skimreel.model import Model
 
 
 class MapSource:
     def __init__(self, settings: EvaluationSettings, default_method: str) -> None:
-        self._folder = settings.scores
+        self._folder, self._sources = settings.scores, dict[Path, Path]()
         self.networks = Networks(Model.load(settings.model), settings.device)
         if self._folder:
             paths = files_below(self._folder, (*PHOTO_SUFFIXES, ".npz"))
-            self._files = {path.stem.casefold(): path for path in paths}
+            self._files = NamedFiles(names_of(paths))
         else:
             self._mapper = Mapper(settings.method or default_method, self.networks)
 
-    def of_picture(self, path: Path) -> Floats:
-        if self._folder:
-            return np.asarray(read_photo(self._file_for(path))[..., 1] / 255)
-        return self._mapper.of_picture(read_photo(path))
+    def of_picture(self, path: Path, names: Sequence[str] = ()) -> Floats:
+        """A map in the folder has the picture's name, or else one of these."""
+        if not self._folder:
+            return self._mapper.of_picture(read_photo(path))
+        file = self._file_for(path, names)
+        if is_coloured(pixels := read_photo(file)):
+            raise SkimreelError(f"{file}: a map must be grey, and this one is coloured")
+        return np.asarray(pixels[..., 1] / 255)
 
     def of_video(self, video: Video, ticks: list[int]) -> list[Floats]:
         if not self._folder:
@@ -41,7 +48,9 @@ class MapSource:
         except (ValueError, KeyError, IndexError) as error:
             raise SkimreelError(f"{path}: it must hold the arrays times and maps") from error
 
-    def _file_for(self, source: Path) -> Path:
-        if found := self._files.get(source.stem.casefold()):
+    def _file_for(self, source: Path, names: Sequence[str] = ()) -> Path:
+        if found := self._files.find(source.stem, *names, fit=partial(shared_folders, source)):
+            if (other := self._sources.setdefault(found, source)) != source:
+                raise SkimreelError(f"{found}: it is named for both {other} and {source}")
             return found
-        raise SkimreelError(f"{self._folder}: it has no map for {source.name}")
+        raise SkimreelError(f"{self._folder}: it has no map named {source.stem}, for {source}")

@@ -13,10 +13,11 @@ from skimreel.limits import MAX_PHOTO_PIXELS
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff")
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
+_MOST_GREY_TINT = 32  # levels
 
 
-def read_photo(path: Path) -> Pixels:
-    """Upright RGB. What is transparent becomes black or white, whichever the rest is unlike."""
+def open_photo(path: Path) -> Image.Image:
+    """Upright, and otherwise as it is stored."""
     with (
         naming(path),
         path.open("rb") as file,
@@ -26,13 +27,18 @@ def read_photo(path: Path) -> Pixels:
             stored = Image.open(file, formats=_FORMATS)
             if stored.width * stored.height > MAX_PHOTO_PIXELS:
                 raise Image.DecompressionBombError
-            photo = ImageOps.exif_transpose(stored)
+            return ImageOps.exif_transpose(stored)
         except Image.DecompressionBombError as error:
             limit = f"{MAX_PHOTO_PIXELS // 10**6} megapixels"
             raise SkimreelError(f"{path}: it is past the limit of {limit}") from error
         except (OSError, SyntaxError, ValueError) as error:
-            cause = "this is no picture in a known format, or it is damaged"
+            cause = "this is no JPEG, PNG, WebP, BMP or TIFF picture, or it is damaged"
             raise SkimreelError(f"{path}: {cause}") from error
+
+
+def read_photo(path: Path) -> Pixels:
+    """Upright RGB. What is transparent becomes black or white, whichever the rest is unlike."""
+    photo = open_photo(path)
     if photo.mode[0] in "IF":  # Pillow would clip deep greys to 8 bits, not scale them
         levels = np.nan_to_num(np.asarray(photo, np.float32)).clip(0)
         photo = Image.fromarray((levels * 255 / max(levels.max(), 1e-9)).astype(np.uint8))
@@ -44,3 +50,8 @@ def read_photo(path: Path) -> Pixels:
             Image.new("RGBA", photo.size, "black" if is_light else "white"), photo
         )
     return np.asarray(photo.convert("RGB"))
+
+
+def is_coloured(pixels: Pixels) -> bool:
+    red, green, blue = (pixels[..., channel].astype(np.int16) for channel in range(3))
+    return bool(max(np.abs(red - green).max(), np.abs(blue - green).max()) > _MOST_GREY_TINT)

@@ -11,7 +11,7 @@ from skimreel.arrays import Floats
 from skimreel.errors import SkimreelError, UsageError
 from skimreel.evaluation import matlab
 from skimreel.evaluation.curves import Analysed, add_threshold_curves, candidates
-from skimreel.evaluation.labelled import Labelled, videos_by_stem
+from skimreel.evaluation.labelled import Labelled, videos_below
 from skimreel.evaluation.metrics.ranking import auc
 from skimreel.evaluation.metrics.skims import frame_scores, skim
 from skimreel.evaluation.options import EvaluationSettings, FilmTiming
@@ -40,11 +40,11 @@ def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
     timings = {film.casefold(): timing for film, timing in settings.films.items()}
     if unknown := timings.keys() - {film.casefold() for film in films}:
         raise UsageError(f"films: there are no labels for {', '.join(sorted(unknown)).upper()}")
-    paths = videos_by_stem(settings.videos or root)
+    paths = videos_below(settings.videos or root)
     return [
         Labelled(
             film,
-            paths.get(film.casefold()),
+            paths.find(film),
             labels,
             CURVE_RATE,
             timing=timings.get(film.casefold(), FilmTiming()),

@@ -6,7 +6,7 @@ import numpy as np
 
 from skimreel.errors import SkimreelError
 from skimreel.evaluation import matlab
-from skimreel.evaluation.labelled import Labelled, videos_by_stem
+from skimreel.evaluation.labelled import Labelled, videos_below
 from skimreel.evaluation.options import EvaluationSettings
 from skimreel.evaluation.ratings import evaluate_ratings
 from skimreel.evaluation.report import Report
@@ -15,12 +15,12 @@ from skimreel.progress import Progress
 
 
 def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
-    paths, videos = videos_by_stem(settings.videos or root), []
+    paths, videos = videos_below(settings.videos or root), []
     for path in sorted(find_below(root, "GT").glob("*.mat")):
         with matlab.variables(path) as variables:
             scores = variables["user_score"]
             choices = (scores.reshape(len(scores), -1).T > 0).astype(np.float32)
-            video = paths.get(path.stem.casefold())
+            video = paths.find(path.stem)
             videos.append(Labelled(path.stem, video, {"fused": choices}, float(variables["FPS"])))
     if not videos:
         raise SkimreelError(f"{root}: its GT folder has no label files")

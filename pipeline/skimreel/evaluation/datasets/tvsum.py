@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skimreel.evaluation import matlab
-from skimreel.evaluation.labelled import Labelled, videos_by_stem
+from skimreel.evaluation.labelled import Labelled, videos_below
 from skimreel.evaluation.options import EvaluationSettings, part_of
 from skimreel.evaluation.ratings import evaluate_ratings
 from skimreel.evaluation.report import Report
@@ -30,11 +30,11 @@ def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
         ratings = matlab.cells(corpus, "user_anno")
         lengths = (length.item() for length in matlab.cells(corpus, "length"))
         rates = [scores.shape[1] / length for scores, length in zip(ratings, lengths, strict=True)]
-    paths = videos_by_stem(settings.videos or root)
+    paths = videos_below(settings.videos or root)
     videos = [
         Labelled(
             name,
-            paths.get(name.casefold()),
+            paths.find(name),
             {"fused": (scores - 1) / 4},
             rate,
             title,
