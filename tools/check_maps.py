@@ -9,6 +9,7 @@ the 9:16 crop holds on hevc33.
 import argparse
 import timeit
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ import skimreel
 from skimreel import plugins
 from skimreel.evaluation.datasets import hevc33, objects
 from skimreel.export.framing import Framing
-from skimreel.maps.mapper import Mapper
+from skimreel.maps.mapper import Mapper, within_border
 from skimreel.maps.methods import deep_shallow, multiview
 from skimreel.maps.networks import Networks
 from skimreel.maps.options import METHODS
@@ -34,9 +35,15 @@ MAPPERS = {name: Mapper(name, NETWORKS) for name in plugins.names_in(METHODS)}
 
 def all_maps(item):
     picture = read_photo(item.picture)
-    maps = deep_shallow.stages(picture, NETWORKS)
-    maps |= {name: each.of_picture(picture) for name, each in MAPPERS.items() if name not in maps}
-    return maps | {view: multiview.saliency(picture, views=[view]) for view in multiview.VIEW_COSTS}
+    parts = {
+        **{
+            name: lambda p, n=name: deep_shallow.stages(p, NETWORKS)[n]
+            for name in ("deep", "shallow")
+        },
+        **{view: partial(multiview.saliency, views=[view]) for view in multiview.VIEW_COSTS},
+    }
+    maps = {name: mapper.of_picture(picture) for name, mapper in MAPPERS.items()}
+    return maps | {name: within_border(part, picture) for name, part in parts.items()}
 
 
 def held_shares(clip):

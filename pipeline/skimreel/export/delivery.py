@@ -88,7 +88,7 @@ def deliver(
                 write_sheet(draft, analysis, video, framing)
     if is_rendered:
         rendering = Rendering(
-            framing.size if framing else None,
+            framing.size_at(settings.height) if framing else None,
             settings.height,
             settings.quality,
             settings.fade,

@@ -1,35 +1,25 @@
 """The crop of a reel and of its key frames, from the gaze in their shots."""
 
-import math
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, islice, pairwise
-from typing import NamedTuple
+from functools import reduce
+from itertools import chain, pairwise
 
 import numpy as np
 
 from skimreel.arrays import Floats, Pixels
+from skimreel.export.lookout import SAMPLES_PER_SECOND, Watched, between, watch
+from skimreel.maps.borders import bar_shares
 from skimreel.maps.networks import Networks
 from skimreel.media.reel.rendering import Rendering
 from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Video
 from skimreel.progress import Progress
 from skimreel.records import Analysis, Span
-from skimreel.summary.reframing import bar_shares, crop_path, eased, lit_shares
-from skimreel.threads import in_background
+from skimreel.summary.reframing import crop_path, eased
 
-_SAMPLES_PER_SECOND = 4
 _AROUND_KEY_FRAME_SECONDS = 0.5
-
-
-class _Watched(NamedTuple):
-    """One stretch of one shot. Each pair is for the columns, then the rows."""
-
-    start: float
-    times: Floats
-    profiles: tuple[Floats, ...]
-    lit: tuple[Floats, ...]
 
 
 @dataclass(frozen=True)
@@ -54,14 +44,16 @@ class Framing:
         self._whole = np.array(Rendering().size_for(video))
         self._aspect = float(aspect)
         spans = list(_within_shots(analysis, with_keyframes))
-        watched = list(_watch(video, spans, networks, progress))
-        lit = (np.max([each.lit[axis] for each in watched], axis=0) for axis in (0, 1))
+        watched = list(watch(video, spans, networks, progress))
+        shown = [each for each in watched if _is_in_reel(each.span.start, analysis)]
+        lit = (np.max([each.lit[axis] for each in shown or watched], axis=0) for axis in (0, 1))
         bars = np.array([bar_shares(each) for each in lit])
         self.size = self._crop_size(bars)
-        self._takes = [
-            self._take(each, _wider(bars, np.array(list(map(bar_shares, each.lit)))))
-            for each in watched
-        ]
+        self._takes = [self._take(run, bars) for run in _unbroken_runs(watched, analysis)]
+
+    def size_at(self, height: int | None) -> tuple[int, int]:
+        """From the aspect itself, since scaling would enlarge the rounding of the crop's size."""
+        return (max(round(height * self._aspect / 2), 1) * 2, height) if height else self.size
 
     def box_at(self, seconds: float) -> tuple[int, int, int, int]:
         """Left, top, right and bottom, in displayed pixels."""
@@ -81,21 +73,26 @@ class Framing:
         height = max(int(min(height, width / self._aspect) + 0.5) // 2 * 2, 2)
         return max(min(round(height * self._aspect / 2), int(width / 2)) * 2, 2), height
 
-    def _take(self, watched: _Watched, bars: Floats) -> _Take:
+    def _take(self, run: list[Watched], common_bars: Floats) -> _Take:
+        bars = reduce(_wider, (each.bars for each in run), common_bars)
         size, corners = self._crop_size(bars), []
-        for whole, (before, after), side, profiles in zip(
-            self._whole, bars, size, watched.profiles, strict=True
-        ):
-            room, cells = max(whole * (1 - before - after), side), profiles.shape[1]
-            inside = profiles[:, round(before * cells) : cells - round(after * cells)] + 1e-9
-            path = crop_path(inside, 1 / _SAMPLES_PER_SECOND, side / room)
-            corners.append(np.round(whole * before + path * room).clip(0, whole - side))
-        return _Take(watched.start, watched.times, size, (corners[0], corners[1]))
+        gaze = (np.concatenate([each.profiles[axis] for each in run]) for axis in (0, 1))
+        for whole, pair, side, profiles in zip(self._whole, bars, size, gaze, strict=True):
+            room = max(whole * (1 - pair.sum()), side)
+            inside = profiles[:, between(pair, profiles.shape[1])] + 1e-9
+            path = crop_path(inside, 1 / SAMPLES_PER_SECOND, side / room)
+            corners.append(np.round(whole * pair[0] + path * room).clip(0, whole - side))
+        times = np.concatenate([each.times for each in run])
+        return _Take(run[0].span.start, times, size, (corners[0], corners[1]))
 
 
 def _wider(first: Floats, second: Floats) -> Floats:
     """For each axis, the pair of bars that leaves less."""
     return np.where((first.sum(axis=1) > second.sum(axis=1))[:, None], first, second)
+
+
+def _is_in_reel(seconds: float, analysis: Analysis) -> bool:
+    return any(span.start <= seconds < span.end for span in analysis.summary)
 
 
 def _within_shots(analysis: Analysis, with_keyframes: bool) -> Iterator[Span]:
@@ -105,34 +102,22 @@ def _within_shots(analysis: Analysis, with_keyframes: bool) -> Iterator[Span]:
     others = [
         (max(frame.time - reach, 0), min(frame.time + reach, duration))
         for frame in analysis.keyframes * with_keyframes
-        if not any(start <= frame.time < end for start, end in reel)
+        if not _is_in_reel(frame.time, analysis)
     ]
     cuts = [shot.start for shot in analysis.shots]
-    for start, end in pairwise(sorted({*cuts, *chain(*reel, *others)})):
+    bounds = [seconds for seconds in chain(*others) if not _is_in_reel(seconds, analysis)]
+    for start, end in pairwise(sorted({*cuts, *chain(*reel), *bounds})):
         if any(first <= start and end <= last for first, last in (*reel, *others)):
             yield Span(start=start, end=end)
 
 
-def _watch(
-    video: Video, spans: list[Span], networks: Networks, progress: Progress
-) -> Iterator[_Watched]:
-    rate = networks.tick_rate
-    stride = max(int(rate / _SAMPLES_PER_SECOND), 1)
-    ticks = []
-    for span in spans:
-        first, last = (math.ceil(seconds * rate - 0.01) for seconds in (span.start, span.end))
-        ticks.append(range(first, max(last, first + 1), stride))
-    total, done = sum(span.seconds for span in spans), 0.0
-    windows = (window for window in networks.windows(video, chain(*ticks)))
-    with in_background(windows, ahead=8) as read:
-        for span, own in zip(spans, ticks, strict=True):
-            samples = []
-            for window in islice(read, len(own)):
-                gaze = networks.gaze_in(window)
-                samples.append((gaze.sum(0), gaze.sum(1), *lit_shares(window[len(window) // 2])))
-            across, down, *lit = map(np.array, zip(*samples, strict=True))
-            yield _Watched(
-                span.start, np.array(own) / rate, (across, down), tuple(s.mean(0) for s in lit)
-            )
-            done += span.seconds
-            progress("Reframing", done, total)
+def _unbroken_runs(watched: list[Watched], analysis: Analysis) -> list[list[Watched]]:
+    """A shot may also end in a dissolve or a change of light, where a jump would be seen."""
+    runs = [watched[:1]]
+    for last, this in pairwise(watched):
+        is_shown = all(_is_in_reel(each.span.start, analysis) for each in (last, this))
+        if this.goes_on and is_shown and last.span.end == this.span.start:
+            runs[-1].append(this)
+        else:
+            runs.append([this])
+    return runs

@@ -1,7 +1,7 @@
 """One way to call every method, on pictures and on video."""
 
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from skimreel import plugins
 from skimreel.arrays import Floats, Pixels
 from skimreel.extras import needing
+from skimreel.maps.borders import inside_border
 from skimreel.maps.networks import Networks
 from skimreel.maps.options import METHODS
-from skimreel.maps.scaling import fitted_size
+from skimreel.maps.scaling import fitted_size, resized
 from skimreel.media.video import Video
 from skimreel.media.windows import read_windows
 
@@ -27,8 +28,8 @@ class Mapper:
             self._saliency = partial(self._saliency, networks=networks)
 
     def of_picture(self, picture: Pixels) -> Floats:
-        """From 0 to 1, at the method's own size."""
-        return np.asarray(self._saliency(picture))
+        """From 0 to 1, at the method's own size, or the picture's if it has a border."""
+        return within_border(self._saliency, picture)
 
     def of_video(self, video: Video, ticks: Iterable[int]) -> Iterator[Floats]:
         """For each of some rising ticks of the networks' `tick_rate`."""
@@ -38,3 +39,13 @@ class Mapper:
         size = fitted_size(video.displayed_size, _FRAME_SIDE)
         windows = read_windows(video, ticks, 1, self.networks.tick_rate, size)
         return (self.of_picture(frames[0]) for frames in windows)
+
+
+def within_border(saliency: Callable[[Pixels], Floats], picture: Pixels) -> Floats:
+    """Bars or a frame would make all that they surround look like an object."""
+    inside = inside_border(picture)
+    if picture[inside].shape == picture.shape:
+        return saliency(picture)
+    whole = np.zeros(picture.shape[:2], np.float32)
+    whole[inside] = resized(saliency(picture[inside]), whole[inside].shape)
+    return whole
