@@ -67,10 +67,10 @@ def analysis_from(
 
 
 def evidence_of(perceived: Perceived, subtitles: list[Path], model: Model) -> Evidence:
-    seen, heard, shots, ending = perceived
+    seen, heard, shots, dissolves, ending = perceived
     lines = first_readable(subtitles) or ending.subtitles
     shown = [line for line in lines if line.start < ending.duration]
-    return Evidence(seen, heard, shown, shots, model.manifest)
+    return Evidence(seen, heard, shown, shots, dissolves, model.manifest)
 
 
 def analysis_of(
@@ -98,6 +98,7 @@ def analysis_of(
         keyframes=[],
         scenes=find_scenes(shots, seen.embedding, clip.seconds),
         shots=shots,
+        dissolves=evidence.dissolves,
         speech=find_speech(heard, duration),
         subtitles=evidence.lines,
         tags=tags,

@@ -32,6 +32,7 @@ class Perceived(NamedTuple):
     seen: Seen
     heard: Heard | None
     shots: list[Span]
+    dissolves: list[float]
     ending: Ending
 
 
@@ -67,7 +68,8 @@ def perceive(
         cuts = [cut for cut in cuts if cut.by - cut.after < _WIDEST_CUT_SECONDS]
         cuts = sorted(cuts + estimated_cuts(ending.packets))
     shots = shot_finder.shots(_pinned(video, cuts, ending), ending.duration)
-    return Perceived(seen, listener.finish(math.ceil(ending.duration)), shots, ending)
+    heard = listener.finish(math.ceil(ending.duration))
+    return Perceived(seen, heard, shots, shot_finder.dissolves(shots), ending)
 
 
 def _pinned(video: Video, cuts: list[Cut], ending: Ending) -> list[float]:

@@ -189,6 +189,8 @@ class Analysis(Record):
     keyframes: list[Keyframe]
     scenes: list[Span] = Field(repr=False)
     shots: list[Span] = Field(repr=False, min_length=1)
+    dissolves: list[Seconds] = Field(default_factory=list, repr=False)
+    """The starts of the shots that begin with a dissolve."""
     speech: list[Span] = Field(repr=False)
     """Where somebody speaks without a pause."""
     subtitles: list[Line] = Field(repr=False)

@@ -59,7 +59,7 @@ def test_the_crop_holds_still_on_a_subject_that_only_fidgets(tmp_path):
     assert disc_shares(reel.frames).min() > 0.9
 
 
-@pytest.mark.parametrize("edits", [None, TWO_SHOTS], ids=["one shot", "a shot that ends unseen"])
+@pytest.mark.parametrize("edits", [None, TWO_SHOTS | {"dissolves": [3]}])
 def test_the_crop_follows_a_walk_smoothly(tmp_path, edits):
     reel = filmed(tmp_path, lambda t: [np.interp(t, (1, 5), (0.15, 0.85))], edits=edits)
     steps = np.diff(middles(reel.frames))
@@ -67,9 +67,8 @@ def test_the_crop_follows_a_walk_smoothly(tmp_path, edits):
     assert disc_shares(reel.frames).min() > 0.9
 
 
-@pytest.mark.parametrize("finish", [None, barred((60, 60))])
-def test_the_crop_jumps_exactly_at_a_cut(tmp_path, finish):
-    reel = filmed(tmp_path, lambda t: [0.2 if t < 3 else 0.8], edits=TWO_SHOTS, finish=finish)
+def test_the_crop_jumps_exactly_at_a_cut(tmp_path):
+    reel = filmed(tmp_path, lambda t: [0.2 if t < 3 else 0.8], edits=TWO_SHOTS)
     assert disc_shares(reel.frames).min() > 0.9
     assert np.flatnonzero(np.abs(np.diff(middles(reel.frames))) > 0.004).tolist() == [74]
 

@@ -13,7 +13,7 @@ def view(place, number):
     return wide[:, number // 2 :][:, :WIDTH].astype(float)
 
 
-def cuts_of(tmp_path, draw, seconds=6, options=None, fast=False):
+def cuts_of(tmp_path, draw, seconds=6, options=None, fast=False, dissolving=False):
     video = make_video(
         tmp_path / "v.mp4",
         seconds=seconds,
@@ -21,7 +21,10 @@ def cuts_of(tmp_path, draw, seconds=6, options=None, fast=False):
         tracks=[],
         draw=lambda n, _: draw(n).astype(np.uint8),
     )
-    return [shot.start for shot in skimreel.analyze(video, fast=fast).shots[1:]]
+    analysis = skimreel.analyze(video, fast=fast)
+    starts = [shot.start for shot in analysis.shots[1:]]
+    assert analysis.dissolves == (starts if dissolving else [])
+    return starts
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -35,6 +38,15 @@ def test_cuts_are_exact_even_on_frames_that_are_skipped(tmp_path, seed, structur
         options={"x264-params": structure},
     )
     assert found == pytest.approx(cuts / 25)
+
+
+def test_cuts_are_found_in_an_upright_picture_between_bars(tmp_path):
+    cuts, is_picture = np.array([33, 70, 111]), abs(np.arange(WIDTH) - WIDTH / 2) < WIDTH / 6
+
+    def draw(n):
+        return (view((n >= cuts).sum(), n) / 2 + 100) * is_picture[:, None]
+
+    assert cuts_of(tmp_path, draw) == pytest.approx(cuts / 25)
 
 
 def test_fast_analysis_finds_cuts_from_the_sizes_of_packets(tmp_path):
@@ -64,4 +76,4 @@ def test_a_dissolve_is_one_boundary(tmp_path):
         share = np.clip((n - 63) / 24, 0, 1)
         return (1 - share) * view(0, n) + share * view(1, n)
 
-    assert cuts_of(tmp_path, draw) == pytest.approx([3], abs=0.35)
+    assert cuts_of(tmp_path, draw, dissolving=True) == pytest.approx([3], abs=0.35)

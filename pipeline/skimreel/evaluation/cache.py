@@ -23,7 +23,7 @@ from skimreel.saliency.watching import Seen
 from skimreel.settings import Settings
 from skimreel.version import __version__
 
-_RECORDS = TypeAdapter(tuple[list[Span], float, list[str], list[Line], bool])
+_RECORDS = TypeAdapter(tuple[list[Span], list[float], float, list[str], list[Line], bool])
 
 
 def perceived(video: Video, model: Model, settings: Settings) -> Perceived:
@@ -41,7 +41,7 @@ def perceived(video: Video, model: Model, settings: Settings) -> Perceived:
 
 
 def _packed(found: Perceived) -> bytes:
-    seen, heard, shots, ending = found
+    seen, heard, shots, dissolves, ending = found
     arrays: dict[str, Any] = {
         f"{part}.{name}": values
         for part, holder in (("seen", seen), ("heard", heard), ("packets", ending.packets))
@@ -49,7 +49,7 @@ def _packed(found: Perceived) -> bytes:
         if isinstance(values, np.ndarray)
     }
     records = _RECORDS.dump_json(
-        (shots, ending.duration, ending.damage, ending.subtitles, ending.is_seekable)
+        (shots, dissolves, ending.duration, ending.damage, ending.subtitles, ending.is_seekable)
     )
     content = io.BytesIO()
     np.savez(content, records=np.frombuffer(records, np.uint8), **arrays)
@@ -60,12 +60,13 @@ def _restored(arrays: dict[str, Any], model: Model) -> Perceived:
     def part(prefix: str) -> dict[str, Any]:
         return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
 
-    shots, duration, damage, lines, is_seekable = _RECORDS.validate_json(
+    shots, dissolves, duration, damage, lines, is_seekable = _RECORDS.validate_json(
         arrays["records"].tobytes()
     )
     return Perceived(
         Seen(model.manifest.clip, **part("seen.")),
         Heard(**part("heard.")) if part("heard.") else None,
         shots,
+        dissolves,
         Ending(duration, damage, lines, Packets(**part("packets.")), is_seekable),
     )

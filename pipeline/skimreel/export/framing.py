@@ -10,9 +10,9 @@ from itertools import chain, pairwise
 import numpy as np
 
 from skimreel.arrays import Floats, Pixels
-from skimreel.export.lookout import SAMPLES_PER_SECOND, Watched, between, watch
-from skimreel.maps.borders import bar_shares
+from skimreel.export.lookout import SAMPLES_PER_SECOND, Watched, watch
 from skimreel.maps.networks import Networks
+from skimreel.media.borders import bars_in, between
 from skimreel.media.reel.rendering import Rendering
 from skimreel.media.video import TIMESTAMP_TOLERANCE_SECONDS, Video
 from skimreel.progress import Progress
@@ -47,7 +47,7 @@ class Framing:
         watched = list(watch(video, spans, networks, progress))
         shown = [each for each in watched if _is_in_reel(each.span.start, analysis)]
         lit = (np.max([each.lit[axis] for each in shown or watched], axis=0) for axis in (0, 1))
-        bars = np.array([bar_shares(each) for each in lit])
+        bars = bars_in(lit)
         self.size = self._crop_size(bars)
         self._takes = [self._take(run, bars) for run in _unbroken_runs(watched, analysis)]
 
@@ -74,7 +74,7 @@ class Framing:
         return max(min(round(height * self._aspect / 2), int(width / 2)) * 2, 2), height
 
     def _take(self, run: list[Watched], common_bars: Floats) -> _Take:
-        bars = reduce(_wider, (each.bars for each in run), common_bars)
+        bars = reduce(_wider, (bars_in(each.lit) for each in run), common_bars)
         size, corners = self._crop_size(bars), []
         gaze = (np.concatenate([each.profiles[axis] for each in run]) for axis in (0, 1))
         for whole, pair, side, profiles in zip(self._whole, bars, size, gaze, strict=True):
@@ -112,11 +112,11 @@ def _within_shots(analysis: Analysis, with_keyframes: bool) -> Iterator[Span]:
 
 
 def _unbroken_runs(watched: list[Watched], analysis: Analysis) -> list[list[Watched]]:
-    """A shot may also end in a dissolve or a change of light, where a jump would be seen."""
+    """Shots that dissolve into each other share one path, since a jump there would be seen."""
     runs = [watched[:1]]
     for last, this in pairwise(watched):
         is_shown = all(_is_in_reel(each.span.start, analysis) for each in (last, this))
-        if this.goes_on and is_shown and last.span.end == this.span.start:
+        if this.span.start in analysis.dissolves and is_shown and last.span.end == this.span.start:
             runs[-1].append(this)
         else:
             runs.append([this])

@@ -9,10 +9,10 @@ import numpy as np
 from skimreel import plugins
 from skimreel.arrays import Floats, Pixels
 from skimreel.extras import needing
-from skimreel.maps.borders import inside_border
 from skimreel.maps.networks import Networks
 from skimreel.maps.options import METHODS
 from skimreel.maps.scaling import fitted_size, resized
+from skimreel.media.borders import inside_border
 from skimreel.media.video import Video
 from skimreel.media.windows import read_windows
 

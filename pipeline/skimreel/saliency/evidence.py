@@ -26,6 +26,7 @@ class Evidence:
     heard: Heard | None
     lines: list[Line]
     shots: list[Span]
+    dissolves: list[float]
     manifest: Manifest
 
     @property

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from skimreel.arrays import Floats, Integers, Pixels, correlation
+from skimreel.media.borders import bars_in, between, lit_shares
 from skimreel.records import Span
 
 _MARGIN = 32  # frames of context on each side of the one being judged
 _NEIGHBOURS = 3
+_FRAMES_FOR_BARS = 8
 _LONGEST_FLASH_SECONDS = 0.25
 _SHORTEST_SHOT_SECONDS = 0.2
 _SHORTEST_GRADUAL_SHOT_SECONDS = 1.0
@@ -41,10 +43,19 @@ def exact_cut(seconds: Floats, thumbnails: Pixels) -> float:
     return float(seconds[np.r_[0, changes].argmax()])
 
 
+def _within_bars(frames: Floats) -> Floats:
+    """Each frame as one row. With black bars in them, any two would look alike."""
+    some = frames[:: len(frames) // _FRAMES_FOR_BARS + 1].astype(np.uint8)
+    lit = (np.stack(axis) for axis in zip(*map(lit_shares, some), strict=True))
+    bars = bars_in(each.mean(axis=0) for each in lit)
+    columns, rows = map(between, bars, (frames.shape[2], frames.shape[1]))
+    return frames[:, rows, columns].reshape(len(frames), -1)
+
+
 class ShotFinder:
     def __init__(self) -> None:
         self._seconds: Floats = np.empty(0)
-        self._frames: Floats = np.empty((0, 0), np.float32)
+        self._frames: Floats = np.empty(0, np.float32)
         self._judged = 1
         self._cuts: list[Cut] = []
         self._dissolves: list[tuple[float, float]] = []  # how imperfect, and when
@@ -54,11 +65,11 @@ class ShotFinder:
 
     def add(self, seconds: Floats, thumbnails: Pixels) -> None:
         rows = thumbnails[:, ::2].astype(np.uint16) + thumbnails[:, 1::2]
-        cells = rows.reshape(len(rows), -1, 6)
-        frames = ((cells[..., :3] + cells[..., 3:]) / np.float32(4)).reshape(len(rows), -1)
-        self._note_blanks(seconds, frames)
+        cells = rows.reshape(*rows.shape[:2], -1, 6)
+        frames = (cells[..., :3] + cells[..., 3:]) / np.float32(4)
+        self._note_blanks(seconds, _within_bars(frames))
         self._seconds = np.concatenate([self._seconds, seconds])
-        self._frames = np.concatenate([self._frames.reshape(-1, frames.shape[1]), frames])
+        self._frames = np.concatenate([self._frames.reshape(-1, *frames.shape[1:]), frames])
         self._judge(len(self._seconds) - _MARGIN)
 
     def cuts(self) -> list[Cut]:
@@ -80,6 +91,11 @@ class ShotFinder:
                     bounds.insert(place, round(time, 6))
         return [Span(start=start, end=end) for start, end in pairwise(bounds)]
 
+    def dissolves(self, shots: list[Span]) -> list[float]:
+        """The starts of those shots that begin with one."""
+        middles = {round(time, 6) for _, time in self._dissolves}
+        return [shot.start for shot in shots[1:] if shot.start in middles]
+
     def _note_blanks(self, seconds: Floats, frames: Floats) -> None:
         """A fade through black or white parts two shots in the middle of its blank stretch."""
         is_blank = frames[:, 1::3].std(axis=1) < _BLANK_DEVIATION
@@ -94,14 +110,14 @@ class ShotFinder:
     def _judge(self, until: int) -> None:
         if until <= self._judged:
             return
-        frames = self._frames
+        frames = _within_bars(self._frames)
         changes = np.concatenate([[0], np.abs(np.diff(frames, axis=0)).mean(axis=1)])
         for index in self._judged + np.flatnonzero(changes[self._judged : until] > _CUT_CHANGE):
             if self._is_cut(frames, changes, int(index)):
                 self._cuts.append(Cut(*self._seconds[index - 1 : index + 1].tolist()))
         self._find_dissolves(frames, np.arange(self._judged, until, 2))
         kept = max(until - _MARGIN, 0)
-        self._seconds, self._frames = self._seconds[kept:], frames[kept:]
+        self._seconds, self._frames = self._seconds[kept:], self._frames[kept:]
         self._judged = until - kept
 
     def _is_cut(self, frames: Floats, changes: Floats, index: int) -> bool:

@@ -1,5 +1,7 @@
 """Finding the black bars of a video, and the plain frame around a picture."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from skimreel.arrays import Floats, Pixels
@@ -20,13 +22,13 @@ def lit_shares(frame: Pixels) -> tuple[Floats, Floats]:
     return is_lit.mean(axis=1, dtype=np.float32), is_lit.mean(axis=2, dtype=np.float32)
 
 
-def bar_shares(lit: Floats) -> tuple[float, float]:
-    """How much of an axis the bars at its ends take. Unlike a dark scene, they have sharp edges."""
-    for shares in lit:
-        if widths := _equal_bars(shares) or _bare_bars(shares):
-            # The first lit cell may be partly bar.
-            return (widths[0] + 1) / len(shares), (widths[1] + 1) / len(shares)
-    return 0, 0
+def bars_in(lit: Iterable[Floats]) -> Floats:
+    """For each axis, how much of it the bars at its two ends take."""
+    return np.array(list(map(_bar_shares, lit)))
+
+
+def between(bars: Floats, cells: int) -> slice:
+    return slice(round(bars[0] * cells), cells - round(bars[1] * cells))
 
 
 def inside_border(picture: Pixels) -> tuple[slice, slice]:
@@ -38,6 +40,15 @@ def inside_border(picture: Pixels) -> tuple[slice, slice]:
         found = [None, None]
     rows, columns = (slice(w[0] + 1, -w[1] - 1) if w else slice(None) for w in found)
     return rows, columns
+
+
+def _bar_shares(lit: Floats) -> tuple[float, float]:
+    """Unlike a dark scene, bars have sharp edges."""
+    for shares in lit:
+        if widths := _equal_bars(shares) or _bare_bars(shares):
+            # The first lit cell may be partly bar.
+            return (widths[0] + 1) / len(shares), (widths[1] + 1) / len(shares)
+    return 0, 0
 
 
 def _brightest(pixels: Pixels) -> Pixels:
