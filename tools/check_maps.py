@@ -46,33 +46,38 @@ def all_maps(item):
     return maps | {name: within_border(part, picture) for name, part in parts.items()}
 
 
+def best_left(x, extent):
+    """The middle one of the places where a crop holds the most of these fixations."""
+    lefts = np.linspace(0, 1 - extent, 500)
+    held = ((lefts[:, None] <= x) & (x < lefts[:, None] + extent)).sum(axis=1)
+    best = lefts[held == held.max()]
+    return best[len(best) // 2]
+
+
 def held_shares(clip):
-    """Of the fixations: inside our crop, one in the centre, our planner's if it knew the
-    fixations, and one that jumps to the best place at every sample."""
     analysis, video = skimreel.analyze(clip.path, length="100%"), probe(clip.path)
     framing = Framing(analysis, video, Fraction(9, 16), NETWORKS, unwatched, with_keyframes=False)
     width, times = video.displayed_size[0], np.arange(0, analysis.source.duration, 0.25)
-    extent, points = framing.size[0] / width, [clip.at(seconds).points[:, 0] for seconds in times]
-    known = crop_path(
-        np.array([np.histogram(x, 72, (0, 1))[0] + 1e-3 for x in points]), 0.25, extent
-    )
-    paths = (
-        [framing.box_at(seconds)[0] / width for seconds in times],
-        [(1 - extent) / 2] * len(times),
-        [eased(known, times, seconds) for seconds in times],
-    )
-    paths += (
-        [
-            max(x, key=lambda left: ((left <= x) & (x < left + extent)).sum(), default=0)
-            for x in points
+    extent, samples = framing.size[0] / width, [clip.at(seconds) for seconds in times]
+    points = [sample.points[:, 0] for sample in samples]
+    profiles = np.array([np.histogram(x, 72, (0, 1))[0] + 1e-3 for x in points])
+    known = crop_path(profiles, 0.25, extent)
+    paths = {
+        "ours": [framing.box_at(seconds)[0] / width for seconds in times],
+        "in the centre": [(1 - extent) / 2] * len(times),
+        "our planner, given the fixations": [eased(known, times, seconds) for seconds in times],
+        "jumping to the other viewers' fixations": [
+            np.array([best_left(x[sample.viewers != viewer], extent) for viewer in sample.viewers])
+            for x, sample in zip(points, samples, strict=True)
         ],
-    )
-    return [
-        np.concatenate(
+        "jumping to the scored fixations": [best_left(x, extent) for x in points],
+    }
+    return {
+        name: np.concatenate(
             [(left <= x) & (x < left + extent) for x, left in zip(points, path, strict=True)]
         ).mean()
-        for path in paths
-    ]
+        for name, path in paths.items()
+    }
 
 
 def main():
@@ -88,9 +93,9 @@ def main():
             print(f"{figure.name}: {figure.value:.3f}")
     if arguments.hevc33:
         shares = [held_shares(clip) for clip in hevc33.read(arguments.hevc33, arguments.part)]
-        ours, centre, knowing, bound = np.mean(shares, axis=0)
-        print(f"fixations held: {ours:.1%}, against {centre:.1%}: {ours / centre:.2f} times")
-        print(f"knowing the fixations: {knowing:.1%}; jumping to them too: {bound:.1%}")
+        means = {name: np.mean([each[name] for each in shares]) for name in shares[0]}
+        for name, share in means.items():
+            print(f"{name}: {share:.1%}, {share / means['in the centre']:.2f} times the centre")
     if arguments.time:
         picture = resized_picture(read_photo(arguments.time), (400, 300))
         for name in MAPPERS:
