@@ -45,9 +45,16 @@ def perceive(
     sizes = [clip.middle_size, PICTURE_SIZE] if embed else [clip.middle_size]
     with in_background(read(source, clip, sizes, fast=settings.fast), ahead=_ITEMS_AHEAD) as items:
         visual, batch_size = graph_of(model, "visual", device), _BATCH_SIZES[device]
-        watcher = Watcher(visual, clip, batch_size, keeps_features=keeps_features, embed=embed)
+        watcher = Watcher(
+            visual,
+            clip,
+            batch_size,
+            aspect=video.aspect,
+            keeps_features=keeps_features,
+            embed=embed,
+        )
         listener = Listener(lambda: graph_of(model, "audio", device), keeps_features=keeps_features)
-        shot_finder = ShotFinder()
+        shot_finder = ShotFinder(video.aspect)
         done_seconds = 0.0
         for item in items:
             match item:

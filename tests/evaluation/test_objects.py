@@ -55,6 +55,9 @@ def test_masks_score_perfectly_as_maps_and_their_negatives_do_not():
         ("Imgs/{}.jpg", "GT/{}.png", "edge/{}.png"),
         ("images/{}.png", "masks/{}_mask.png", "pred/{}.png"),
         ("labelled/images/{1}.JPG", "labelled/masks/{}.png", None),
+        ("RGB/{}.png", "GT/{}.png", "depth/{}.jpg"),
+        ("src/{}.png", "gt/{}.png", "edge_images/{}.png"),
+        ("Imgs_GT/{}.jpg", "Imgs_GT/{}.png", None),
         ("{}.png", "{}_gt.png", None),
         ("{}.jpg", "{}.png", None),
     ],
@@ -65,7 +68,7 @@ def test_each_layout_pairs_masks_with_their_pictures(pictures, masks, others):
     if others:
         save(f"set/{others}", mirrored=True)
     assert figures(method="frequency")[0] > 0.9
-    for number, maps in enumerate(("{}_sal_fuse.png", "{1}.jpg.png")):
+    for number, maps in enumerate(("{}_u2net_fuse.png", "{1}.jpg.png")):
         save(f"maps{number}/{maps}")
         assert figures(scores=f"maps{number}") == PERFECT
 
@@ -74,12 +77,18 @@ def test_subfolders_may_repeat_their_names():
     for part, mirrored in (("train", False), ("val", True)):
         save(f"set/{part}/images/{{}}.jpg", photograph, mirrored=mirrored)
         save(f"set/{part}/masks/{{}}.png", mirrored=mirrored)
-        save(f"maps/{part}/{{}}.png", mirrored=mirrored)
+        save(f"maps/{part.upper()}/{{}}.png", mirrored=mirrored)
     assert len(skimreel.evaluate("objects", "set", scores="maps").items()) == 4
     assert figures(scores="maps") == PERFECT
     assert figures(method="frequency")[0] > 0.9
     with pytest.raises(skimreel.SkimreelError, match="is named for both"):
-        figures(scores="maps/val")
+        figures(scores="maps/VAL")
+    Path("maps/VAL/a1.png").unlink()
+    with pytest.raises(skimreel.SkimreelError, match="no map named a1, for set/val/"):
+        figures(scores="maps")
+    Path("set/val/images/b2.jpg").unlink()
+    report = skimreel.evaluate("objects", "set", method="frequency")
+    assert report.missing == ["val/masks/b2.png: no picture"]
 
 
 def in_a_palette(_, mask):
@@ -102,6 +111,12 @@ def in_a_palette(_, mask):
 def test_each_kind_of_mask_holds_the_same_objects(drawn):
     save("set/masks/{}.png", drawn)
     save("maps/{}.png")
+    assert figures(scores="maps") == PERFECT
+
+
+def test_a_map_may_be_an_opacity():
+    save("set/masks/{}.png")
+    save("maps/{}.png", lambda _, mask: np.uint8(mask[..., None] * (0, 0, 0, 255)))
     assert figures(scores="maps") == PERFECT
 
 

@@ -61,7 +61,7 @@ def test_rbd_tells_a_sharp_subject_from_a_blur_of_its_colours():
 
 
 @pytest.mark.parametrize("method", ["rbd", "deep-shallow"])
-@pytest.mark.parametrize(("widths", "level"), [((0, 90), 0), ((40, 0), 0), ((10, 10), 255)])
+@pytest.mark.parametrize(("widths", "level"), [((0, 90), 0), ((40, 0), 0), ((8, 8), 255)])
 def test_bars_and_frames_leave_a_map_as_it_was(method, widths, level):
     picture, _ = with_discs(
         Image.fromarray(data.grass()[:240, :320] // 2 + 60).convert("RGB"), (0.3, 0.4)
@@ -72,10 +72,11 @@ def test_bars_and_frames_leave_a_map_as_it_was(method, widths, level):
     assert np.abs(skimreel.saliency_map(framed, method=method) - plain).mean() < 0.02
 
 
-def test_a_box_on_a_plain_ground_is_no_framed_picture():
+@pytest.mark.parametrize("box", [np.s_[45:195, 60:260], np.s_[24:216, 32:288]])
+def test_a_box_on_a_plain_ground_is_no_framed_picture(box):
     picture = np.full((240, 320, 3), 255, np.uint8)
-    picture[45:195, 60:260] = 200, 60, 40
-    assert skimreel.saliency_map(picture)[45:195, 60:260].mean() > 0.7
+    picture[box] = 200, 60, 40
+    assert skimreel.saliency_map(picture)[box].mean() > 0.7
 
 
 def test_pictures_are_mapped_as_they_are_shown(tmp_path, monkeypatch):

@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -114,6 +116,27 @@ def test_bars_are_left_out_and_key_frames_get_the_same_crop(tmp_path, finish):
     assert min(frame[[0, -1], :, 1].min() for frame in reel.frames) > 80
     still = Image.open(next((tmp_path / "stills").iterdir())).resize((100, 180))
     assert np.abs(np.asarray(still, int) - reel.frames[0]).mean() < 3
+
+
+@pytest.mark.parametrize("lit", [np.s_[65:115], np.s_[35:145, 60:260]], ids=["band", "screen"])
+def test_something_lit_in_the_dark_is_not_enlarged(tmp_path, lit):
+    def darken(frame):
+        dark = np.zeros_like(frame)
+        dark[lit] = frame[lit]
+        return dark
+
+    assert filmed(tmp_path, lambda t: [0.5], seconds=1, finish=darken).size == (102, 180)
+
+
+def test_bars_do_not_outlast_a_dissolve(tmp_path):
+    numbers, is_picture = count(), abs(np.arange(SIZE[0]) - 160)[:, None] < 55
+
+    def finish(frame):
+        return frame * is_picture if next(numbers) < 75 else frame
+
+    edits = TWO_SHOTS | {"dissolves": [3]}
+    reel = filmed(tmp_path, lambda t: [0.5 if t < 3 else 0.15], edits=edits, finish=finish)
+    assert disc_shares(reel.frames).min() > 0.9
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 from skimreel.arrays import Floats
 from skimreel.errors import SkimreelError
 from skimreel.evaluation.names import NamedFiles
-from skimreel.evaluation.options import FilmTiming
+from skimreel.evaluation.options import EvaluationSettings, FilmTiming
 from skimreel.folders import VIDEO_SUFFIXES, files_below
 from skimreel.records import CURVE_RATE, Layer, Span
 from skimreel.times import clock
@@ -56,7 +56,7 @@ def sampled(curve: Floats | list[float], times: Floats, rate: float = CURVE_RATE
     return np.asarray(curve)[(times * rate).astype(int).clip(0, len(curve) - 1)]
 
 
-def videos_below(folder: Path) -> NamedFiles:
+def videos_below(root: Path, settings: EvaluationSettings) -> NamedFiles:
     """SumMe has each video in two formats, so within one folder the first of a name serves."""
-    paths = reversed(list(files_below(folder, VIDEO_SUFFIXES)))
-    return NamedFiles.by_stem({path.with_suffix(""): path for path in paths}.values())
+    paths = [] if settings.scores else list(files_below(settings.videos or root, VIDEO_SUFFIXES))
+    return NamedFiles.by_stem({path.with_suffix(""): path for path in reversed(paths)}.values())

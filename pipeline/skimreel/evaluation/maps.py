@@ -1,19 +1,18 @@
 """The maps that are scored: those of one of our methods, or another system's from a folder."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from skimreel.arrays import Floats
 from skimreel.errors import SkimreelError, naming
-from skimreel.evaluation.names import NamedFiles, names_of, shared_folders
+from skimreel.evaluation.names import NamedFiles, names_of
 from skimreel.evaluation.options import EvaluationSettings
 from skimreel.folders import files_below
 from skimreel.maps.mapper import Mapper
 from skimreel.maps.networks import Networks
-from skimreel.media.photos import PHOTO_SUFFIXES, is_coloured, read_photo
+from skimreel.media.photos import PHOTO_SUFFIXES, is_coloured, opacity_of, open_photo, read_photo
 from skimreel.media.video import Video
 from skimreel.model import Model
 
@@ -33,6 +32,8 @@ class MapSource:
         if not self._folder:
             return self._mapper.of_picture(read_photo(path))
         file = self._file_for(path, names)
+        if (opacity := opacity_of(open_photo(file))) is not None:
+            return opacity / 255
         if is_coloured(pixels := read_photo(file)):
             raise SkimreelError(f"{file}: a map must be grey, and this one is coloured")
         return np.asarray(pixels[..., 1] / 255)
@@ -49,7 +50,7 @@ class MapSource:
             raise SkimreelError(f"{path}: it must hold the arrays times and maps") from error
 
     def _file_for(self, source: Path, names: Sequence[str] = ()) -> Path:
-        if found := self._files.find(source.stem, *names, fit=partial(shared_folders, source)):
+        if found := self._files.find(source.stem, *names, near=source.parent):
             if (other := self._sources.setdefault(found, source)) != source:
                 raise SkimreelError(f"{found}: it is named for both {other} and {source}")
             return found

@@ -3,19 +3,19 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from skimreel.arrays import Flags
 from skimreel.errors import SkimreelError
-from skimreel.evaluation.names import NamedFiles, names_of, shared_folders
+from skimreel.evaluation.names import NamedFiles, names_of
 from skimreel.folders import files_below
-from skimreel.media.photos import PHOTO_SUFFIXES, is_coloured, open_photo
+from skimreel.media.photos import PHOTO_SUFFIXES, is_coloured, opacity_of, open_photo
 
 _MASK_WORD = re.compile(r"mask|truth|annotation|label|(^|[\W_])gts?($|[\W_])", re.IGNORECASE)
-_PICTURE_WORD = re.compile(r"image|img|picture|photo|stimuli", re.IGNORECASE)
+_PICTURE_WORD = re.compile(r"image|img|picture|photo|stimuli|rgb", re.IGNORECASE)
+_OTHER_WORD = re.compile(r"edge|contour|boundar|depth|pred", re.IGNORECASE)
 _MASK_ENDING = re.compile(r"[\W_](mask|gt|label)$", re.IGNORECASE)
 _DARKEST_COLOUR = 64  # in the palettes of PASCAL VOC and DAVIS; darker greys number the objects
 
@@ -40,7 +40,7 @@ def masked_pictures(root: Path, maps: Path | None) -> list[Masked]:
     stems, items = Counter(mask.stem for mask in masks), []
     masks_by_picture: dict[Path, Path] = {}
     for mask, names in masks.items():
-        picture = pictures.find(*names, fit=partial(_fit, mask))
+        picture = pictures.find(*names, near=mask.parent, fit=_likelihood_of_a_picture)
         if picture and (other := masks_by_picture.setdefault(picture, mask)) != mask:
             raise SkimreelError(f"{other} and {mask}: both are masks of {picture}")
         name = mask.stem if stems[mask.stem] == 1 else mask.relative_to(root).as_posix()
@@ -53,10 +53,10 @@ def read_mask(path: Path) -> Flags:
     photo = open_photo(path)
     if photo.mode[0] in "IF":
         levels = np.asarray(photo)
-    elif (pixels := np.asarray(photo.convert("RGBA")))[..., 3].min() == 0:
-        levels = pixels[..., 3]
-    elif is_coloured(pixels):
-        return np.asarray(pixels[..., :3].max(axis=2) > _DARKEST_COLOUR / 2)
+    elif (opacity := opacity_of(photo)) is not None:
+        levels = opacity
+    elif is_coloured(pixels := np.asarray(photo.convert("RGB"))):
+        return np.asarray(pixels.max(axis=2) > _DARKEST_COLOUR / 2)
     else:
         levels = pixels[..., 1]
     peak = levels.max()
@@ -65,10 +65,12 @@ def read_mask(path: Path) -> Flags:
 
 
 def _masks_among(paths: list[Path], root: Path) -> list[Path]:
+    pngs = {path.with_suffix(""): path for path in paths if path.suffix.lower() == ".png"}
+    paths = [path for path in paths if pngs.get(path.with_suffix(""), path) == path]
     return (
         [path for path in paths if _is_in_mask_folder(path.relative_to(root))]
         or [path for path in paths if _MASK_ENDING.search(path.stem)]
-        or [path for path in paths if path.suffix.lower() == ".png"]
+        or list(pngs.values())
     )
 
 
@@ -80,7 +82,7 @@ def _is_in_mask_folder(path: Path) -> bool:
     return False
 
 
-def _fit(mask: Path, picture: Path) -> float:
-    """Edge maps and predictions often lie in a corpus, under the pictures' names."""
-    looks_it = bool(_PICTURE_WORD.search(picture.parent.name)) + (picture.suffix.lower() != ".png")
-    return looks_it + shared_folders(mask, picture) / 100
+def _likelihood_of_a_picture(path: Path) -> int:
+    """Other maps often lie in a corpus, under the pictures' names."""
+    folder = path.parent.name
+    return bool(_PICTURE_WORD.search(folder)) - 2 * bool(_OTHER_WORD.search(folder))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import Path
 
 from skimreel.errors import SkimreelError
@@ -16,7 +17,7 @@ def names_of(paths: Iterable[Path]) -> dict[Path, list[str]]:
     names = {}
     for members in folders.values():
         stems = [path.stem.casefold() for path in members]
-        endings = re.findall(r"(?=([\W_]\D+)$)", stems[0])
+        endings = re.findall(r"(?=([\W_][^\W\d_].*)$)", stems[0])
         shared = [end for end in reversed(endings) if all(stem.endswith(end) for stem in stems)]
         for path, stem in zip(members, stems, strict=True):
             names[path] = [stem, *map(stem.removesuffix, shared)]
@@ -29,20 +30,35 @@ class NamedFiles:
         for path, own in names.items():
             for shortening, name in enumerate(own):
                 self._files[name].append((shortening, path))
+        self._nearest = cache(partial(_nearest, {path.parent for path in names}))
 
     @classmethod
     def by_stem(cls, paths: Iterable[Path]) -> "NamedFiles":
         return cls({path: [path.stem.casefold()] for path in paths})
 
-    def find(self, *names: str, fit: Callable[[Path], float] = lambda path: 0) -> Path | None:
-        """The file of the first name that has any. Of several, one must `fit` best."""
-        found = next(filter(None, (self._files.get(name.casefold()) for name in names)), [])
-        ranked = sorted(((shortening, -fit(path)), path) for shortening, path in found)
-        if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
-            raise SkimreelError(f"{ranked[0][1]} and {ranked[1][1]}: both are named for {names[0]}")
-        return ranked[0][1] if ranked else None
+    def find(
+        self, *names: str, near: Path | None = None, fit: Callable[[Path], int] = lambda path: 0
+    ) -> Path | None:
+        """The file of the first name that has any, in the folders whose paths are most like `near`.
+
+        Of several, one must `fit` best.
+        """
+        folders = self._nearest(near)
+        for name in names:
+            found = self._files.get(name.casefold(), [])
+            if ranked := sorted(((cut, -fit(p)), p) for cut, p in found if p.parent in folders):
+                (rank, best), *others = ranked
+                if others and others[0][0] == rank:
+                    raise SkimreelError(f"{best} and {others[0][1]}: both are named for {name}")
+                return best
+        return None
 
 
-def shared_folders(first: Path, second: Path) -> int:
-    """As train/images and train/masks share one."""
-    return len({*first.parent.parts} & {*second.parent.parts})
+def _nearest(folders: set[Path], near: Path | None) -> set[Path]:
+    """At each depth: as train/images is to train/masks, and val/images is not."""
+    wanted = set(map(str.casefold, near.absolute().parts if near else ()))
+    shared = {f: len(wanted & set(map(str.casefold, f.absolute().parts))) for f in folders}
+    most: dict[int, int] = defaultdict(int)
+    for folder, count in shared.items():
+        most[len(folder.parts)] = max(most[len(folder.parts)], count)
+    return {folder for folder, count in shared.items() if count == most[len(folder.parts)]}

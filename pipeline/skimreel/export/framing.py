@@ -4,7 +4,6 @@ from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from itertools import chain, pairwise
 
 import numpy as np
@@ -20,6 +19,7 @@ from skimreel.records import Analysis, Span
 from skimreel.summary.reframing import crop_path, eased
 
 _AROUND_KEY_FRAME_SECONDS = 0.5
+_SAME_BARS = 0.02
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,10 @@ class Framing:
         watched = list(watch(video, spans, networks, progress))
         shown = [each for each in watched if _is_in_reel(each.span.start, analysis)]
         lit = (np.max([each.lit[axis] for each in shown or watched], axis=0) for axis in (0, 1))
-        bars = bars_in(lit)
+        bars = bars_in(lit, video.aspect)
         self.size = self._crop_size(bars)
-        self._takes = [self._take(run, bars) for run in _unbroken_runs(watched, analysis)]
+        own_bars = [_wider(bars, bars_in(each.lit, video.aspect)) for each in watched]
+        self._takes = [self._take(*run) for run in _unbroken_runs(watched, own_bars, analysis)]
 
     def size_at(self, height: int | None) -> tuple[int, int]:
         """From the aspect itself, since scaling would enlarge the rounding of the crop's size."""
@@ -73,8 +74,7 @@ class Framing:
         height = max(int(min(height, width / self._aspect) + 0.5) // 2 * 2, 2)
         return max(min(round(height * self._aspect / 2), int(width / 2)) * 2, 2), height
 
-    def _take(self, run: list[Watched], common_bars: Floats) -> _Take:
-        bars = reduce(_wider, (bars_in(each.lit) for each in run), common_bars)
+    def _take(self, run: list[Watched], bars: Floats) -> _Take:
         size, corners = self._crop_size(bars), []
         gaze = (np.concatenate([each.profiles[axis] for each in run]) for axis in (0, 1))
         for whole, pair, side, profiles in zip(self._whole, bars, size, gaze, strict=True):
@@ -111,13 +111,17 @@ def _within_shots(analysis: Analysis, with_keyframes: bool) -> Iterator[Span]:
             yield Span(start=start, end=end)
 
 
-def _unbroken_runs(watched: list[Watched], analysis: Analysis) -> list[list[Watched]]:
-    """Shots that dissolve into each other share one path, since a jump there would be seen."""
-    runs = [watched[:1]]
-    for last, this in pairwise(watched):
+def _unbroken_runs(
+    watched: list[Watched], bars: list[Floats], analysis: Analysis
+) -> list[tuple[list[Watched], Floats]]:
+    """Shots that dissolve into each other share one path, unless their bars differ."""
+    runs = [(watched[:1], bars[0])]
+    for (last, this), own in zip(pairwise(watched), bars[1:], strict=True):
+        run, usual = runs[-1]
         is_shown = all(_is_in_reel(each.span.start, analysis) for each in (last, this))
-        if this.span.start in analysis.dissolves and is_shown and last.span.end == this.span.start:
-            runs[-1].append(this)
+        dissolves = last.span.end == this.span.start and this.span.start in analysis.dissolves
+        if is_shown and dissolves and np.abs(own - usual).max() < _SAME_BARS:
+            run.append(this)
         else:
-            runs.append([this])
+            runs.append(([this], own))
     return runs

@@ -42,9 +42,8 @@ class Networks:
 
     def windows(self, video: Video, ticks: Iterable[int]) -> Iterator[Pixels]:
         """What `gaze_in` needs to see, for each of some rising ticks of `tick_rate`."""
-        width, height = video.displayed_size
         frames = self.model.manifest.gaze.frames
-        return read_windows(video, ticks, frames, self.tick_rate, self._size(width / height))
+        return read_windows(video, ticks, frames, self.tick_rate, self._size(video.aspect))
 
     def _size(self, aspect: float) -> tuple[int, int]:
         gaze = self.model.manifest.gaze

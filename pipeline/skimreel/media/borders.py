@@ -8,11 +8,13 @@ from skimreel.arrays import Floats, Pixels
 
 # What counts as black, in the order tried: as usual, in grey or noisy bars, and in a dark scene.
 _BLACK_LEVELS = (22, 40, 6)
+_NARROWEST, _WIDEST = 0.42, 2.95  # pictures, from a tall phone's to the widest film's
+_LEAST_WITHIN_FOUR_BARS = 0.5  # of the area; less is something lit in a dark scene
 _FRAME_TOLERANCE = 16  # levels
 _LIT_IN_A_BAR = 0.02, 0.3  # the share of lit pixels: in a bare bar, and in one with subtitles
 _LIT_BESIDE_A_BAR = 0.5
 _WIDEST_BARS = 0.8
-_WIDEST_FRAME = 0.25  # within a wider one lies an object on a plain ground, not a picture
+_WIDEST_FRAME = 0.12  # both sides; within a wider one lies an object on a plain ground
 _MOST_SAMPLES = 200  # along a row or a column
 
 
@@ -22,9 +24,20 @@ def lit_shares(frame: Pixels) -> tuple[Floats, Floats]:
     return is_lit.mean(axis=1, dtype=np.float32), is_lit.mean(axis=2, dtype=np.float32)
 
 
-def bars_in(lit: Iterable[Floats]) -> Floats:
-    """For each axis, how much of it the bars at its two ends take."""
-    return np.array(list(map(_bar_shares, lit)))
+def bars_in(lit: Iterable[Floats], aspect: float) -> Floats:
+    """For each axis, how much of it the bars at its two ends take. `aspect` is as displayed."""
+    bars = np.array(list(map(_bar_shares, lit)))
+    across, down = 1 - bars.sum(axis=1)
+    is_picture = _NARROWEST <= aspect * across / down <= _WIDEST
+    is_large = not bars.all() or across * down >= _LEAST_WITHIN_FOUR_BARS
+    return np.asarray(bars * (is_picture and is_large))
+
+
+def bars_of(frames: Pixels, aspect: float) -> Floats:
+    """Those that some frames have in common."""
+    if frames[:, [0, -1], [0, -1]].min(axis=0).max() > max(_BLACK_LEVELS):
+        return np.zeros((2, 2))
+    return bars_in((np.mean(a, axis=0) for a in zip(*map(lit_shares, frames), strict=True)), aspect)
 
 
 def between(bars: Floats, cells: int) -> slice:
@@ -32,11 +45,13 @@ def between(bars: Floats, cells: int) -> slice:
 
 
 def inside_border(picture: Pixels) -> tuple[slice, slice]:
-    """The rows and columns within bars or a frame of any one colour."""
+    """The rows and columns within black bars, or a narrow frame of any one colour."""
     lit = [_unlike_the_corner(picture), _unlike_the_corner(picture.swapaxes(0, 1))]
     found = [_bare_bars(shares) for shares in lit]
     margins = [sum(_margins(shares)) / len(shares) for shares in lit]
-    if all(margins) and not (all(found) and max(margins) <= _WIDEST_FRAME):
+    are_bars = not all(margins) and picture[0, 0].max() <= max(_BLACK_LEVELS)
+    is_frame = max(margins) <= _WIDEST_FRAME and (all(found) or not all(margins))
+    if not (are_bars or is_frame):
         found = [None, None]
     rows, columns = (slice(w[0] + 1, -w[1] - 1) if w else slice(None) for w in found)
     return rows, columns
@@ -44,8 +59,9 @@ def inside_border(picture: Pixels) -> tuple[slice, slice]:
 
 def _bar_shares(lit: Floats) -> tuple[float, float]:
     """Unlike a dark scene, bars have sharp edges."""
-    for shares in lit:
-        if widths := _equal_bars(shares) or _bare_bars(shares):
+    for level, shares in zip(_BLACK_LEVELS, lit, strict=True):
+        may_hold_text = level <= _BLACK_LEVELS[0]  # text on grey is a slide
+        if widths := (may_hold_text and _equal_bars(shares)) or _bare_bars(shares):
             # The first lit cell may be partly bar.
             return (widths[0] + 1) / len(shares), (widths[1] + 1) / len(shares)
     return 0, 0

@@ -55,3 +55,11 @@ def read_photo(path: Path) -> Pixels:
 def is_coloured(pixels: Pixels) -> bool:
     red, green, blue = (pixels[..., channel].astype(np.int16) for channel in range(3))
     return bool(max(np.abs(red - green).max(), np.abs(blue - green).max()) > _MOST_GREY_TINT)
+
+
+def opacity_of(photo: Image.Image) -> Pixels | None:
+    """None, unless some of it is wholly transparent."""
+    if not photo.has_transparency_data:
+        return None
+    opacity = np.asarray(photo.convert("RGBA").getchannel("A"))
+    return None if opacity.all() else opacity

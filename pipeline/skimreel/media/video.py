@@ -69,6 +69,11 @@ class Video:
         width, height = max(1, round(self.stored_size[0] * self.pixel_aspect)), self.stored_size[1]
         return (height, width) if self.orientation.transpose else (width, height)
 
+    @property
+    def aspect(self) -> float:
+        width, height = self.displayed_size
+        return width / height
+
 
 @dataclass(frozen=True)
 class Picture:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skimreel.arrays import Floats, Integers, Pixels, correlation
-from skimreel.media.borders import bars_in, between, lit_shares
+from skimreel.media.borders import bars_of, between
 from skimreel.records import Span
 
 _MARGIN = 32  # frames of context on each side of the one being judged
@@ -43,17 +43,9 @@ def exact_cut(seconds: Floats, thumbnails: Pixels) -> float:
     return float(seconds[np.r_[0, changes].argmax()])
 
 
-def _within_bars(frames: Floats) -> Floats:
-    """Each frame as one row. With black bars in them, any two would look alike."""
-    some = frames[:: len(frames) // _FRAMES_FOR_BARS + 1].astype(np.uint8)
-    lit = (np.stack(axis) for axis in zip(*map(lit_shares, some), strict=True))
-    bars = bars_in(each.mean(axis=0) for each in lit)
-    columns, rows = map(between, bars, (frames.shape[2], frames.shape[1]))
-    return frames[:, rows, columns].reshape(len(frames), -1)
-
-
 class ShotFinder:
-    def __init__(self) -> None:
+    def __init__(self, aspect: float) -> None:
+        self._aspect = aspect
         self._seconds: Floats = np.empty(0)
         self._frames: Floats = np.empty(0, np.float32)
         self._judged = 1
@@ -67,7 +59,7 @@ class ShotFinder:
         rows = thumbnails[:, ::2].astype(np.uint16) + thumbnails[:, 1::2]
         cells = rows.reshape(*rows.shape[:2], -1, 6)
         frames = (cells[..., :3] + cells[..., 3:]) / np.float32(4)
-        self._note_blanks(seconds, _within_bars(frames))
+        self._note_blanks(seconds, self._within_bars(frames))
         self._seconds = np.concatenate([self._seconds, seconds])
         self._frames = np.concatenate([self._frames.reshape(-1, *frames.shape[1:]), frames])
         self._judge(len(self._seconds) - _MARGIN)
@@ -96,6 +88,12 @@ class ShotFinder:
         middles = {round(time, 6) for _, time in self._dissolves}
         return [shot.start for shot in shots[1:] if shot.start in middles]
 
+    def _within_bars(self, frames: Floats) -> Floats:
+        """Each frame as one row. With black bars in them, any two would look alike."""
+        some = frames[:: len(frames) // _FRAMES_FOR_BARS + 1].astype(np.uint8)
+        columns, rows = map(between, bars_of(some, self._aspect), frames.shape[2:0:-1])
+        return frames[:, rows, columns].reshape(len(frames), -1)
+
     def _note_blanks(self, seconds: Floats, frames: Floats) -> None:
         """A fade through black or white parts two shots in the middle of its blank stretch."""
         is_blank = frames[:, 1::3].std(axis=1) < _BLANK_DEVIATION
@@ -110,7 +108,7 @@ class ShotFinder:
     def _judge(self, until: int) -> None:
         if until <= self._judged:
             return
-        frames = _within_bars(self._frames)
+        frames = self._within_bars(self._frames)
         changes = np.concatenate([[0], np.abs(np.diff(frames, axis=0)).mean(axis=1)])
         for index in self._judged + np.flatnonzero(changes[self._judged : until] > _CUT_CHANGE):
             if self._is_cut(frames, changes, int(index)):

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 
 from skimreel.arrays import Floats, Pixels, unit_rows
 from skimreel.graph import Graph
+from skimreel.media.borders import bars_of, between
 from skimreel.media.skim.sampling import Clip
 from skimreel.model import ClipFormat
 from skimreel.saliency.motion import pixel_changes
@@ -38,10 +40,12 @@ class Watcher:
         clip: ClipFormat,
         batch_size: int,
         *,
+        aspect: float,
         keeps_features: bool,
         embed: Callable[[Pixels], Floats] | None,
     ) -> None:
         self._graph, self._clip, self._batch_size, self._embed = graph, clip, batch_size, embed
+        self._aspect = aspect
         self._unwanted = {"gaze"} if keeps_features else {"gaze", "features"}
         self._rows: dict[str, Rows] = {}
         self._repeats: list[int] = []  # a still picture is looked at once, however long it stays
@@ -56,7 +60,12 @@ class Watcher:
         if self._still is not None and _looks_the_same(frames, self._still):
             self._repeats[-1] += 1
             return
-        changes = pixel_changes(np.concatenate([before, frames]))
+        shown = np.concatenate([before, frames])
+        # The networks would take bars for a title card, and the motion would count for less.
+        if (bars := bars_of(clip.middles[0][None], self._aspect)).any():
+            shown = _filled(shown, bars)
+            clip = Clip(shown[1:], [_filled(middle[None], bars)[0] for middle in clip.middles])
+        changes = pixel_changes(shown)
         self._still = None if changes.any() else frames
         self._repeats.append(1)
         self._waiting.append((clip, changes))
@@ -83,6 +92,14 @@ class Watcher:
             measures["meaning"] = self._embed(squares[0])
         for name in measures.keys() - self._unwanted:
             self._rows.setdefault(name, Rows(measures[name][0].size)).extend(measures[name])
+
+
+def _filled(frames: Pixels, bars: Floats) -> Pixels:
+    """With what lies between the bars stretched to the frames' size."""
+    size = frames.shape[2], frames.shape[1]
+    columns, rows = map(between, bars, size)
+    inside = (Image.fromarray(frame[rows, columns]) for frame in frames)
+    return np.stack([np.asarray(each.resize(size, Image.Resampling.BILINEAR)) for each in inside])
 
 
 def _mean_change(changes: Pixels, gaze: Floats) -> Floats:

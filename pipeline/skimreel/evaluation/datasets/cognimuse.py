@@ -40,7 +40,7 @@ def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
     timings = {film.casefold(): timing for film, timing in settings.films.items()}
     if unknown := timings.keys() - {film.casefold() for film in films}:
         raise UsageError(f"films: there are no labels for {', '.join(sorted(unknown)).upper()}")
-    paths = videos_below(settings.videos or root)
+    paths = videos_below(root, settings)
     return [
         Labelled(
             film,

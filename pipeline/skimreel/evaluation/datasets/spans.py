@@ -26,6 +26,8 @@ _EVENTFUL_SHARE = 0.2  # for a curve that comes without events
 
 def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
     """A video without labels has no ratings."""
+    if settings.scores and settings.scores.resolve() == root.resolve():
+        raise SkimreelError(f"{root}: the scores need a folder other than that of the labels")
     folder, videos = settings.videos or root, []
     files = {
         str(p.relative_to(root)).casefold(): p for p in files_below(root, (".csv", ".tsv", ".json"))

@@ -15,7 +15,7 @@ from skimreel.progress import Progress
 
 
 def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
-    paths, videos = videos_below(settings.videos or root), []
+    paths, videos = videos_below(root, settings), []
     for path in sorted(find_below(root, "GT").glob("*.mat")):
         with matlab.variables(path) as variables:
             scores = variables["user_score"]

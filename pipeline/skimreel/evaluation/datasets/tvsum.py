@@ -30,7 +30,7 @@ def read(root: Path, settings: EvaluationSettings) -> list[Labelled]:
         ratings = matlab.cells(corpus, "user_anno")
         lengths = (length.item() for length in matlab.cells(corpus, "length"))
         rates = [scores.shape[1] / length for scores, length in zip(ratings, lengths, strict=True)]
-    paths = videos_below(settings.videos or root)
+    paths = videos_below(root, settings)
     videos = [
         Labelled(
             name,
