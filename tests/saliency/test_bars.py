@@ -7,7 +7,8 @@ import skimreel
 from tests.footage import make_video
 
 
-@pytest.mark.parametrize(("size", "bars"), [((136, 240), (0, 146)), ((428, 180), (30, 0))])
+# At the size that the network reads, so that the bars cost the picture no detail.
+@pytest.mark.parametrize(("size", "bars"), [((72, 128), (0, 76)), ((224, 92), (18, 0))])
 def test_black_bars_hardly_change_the_curves_or_the_labels(tmp_path, size, bars):
     photo = Image.fromarray(data.chelsea())
 
@@ -19,6 +20,6 @@ def test_black_bars_hardly_change_the_curves_or_the_labels(tmp_path, size, bars)
         return skimreel.analyze(make_video(tmp_path / name, seconds=4, draw=draw, tracks=[]))
 
     bare, barred = analysed("bare.mp4", (0, 0)), analysed("barred.mp4", bars)
-    assert barred.curves.visual == pytest.approx(bare.curves.visual, abs=0.07)
+    assert barred.curves.visual == pytest.approx(bare.curves.visual, abs=0.04)
     assert barred.curves.semantic == pytest.approx(bare.curves.semantic, abs=0.04)
     assert {tag.name for tag in barred.tags} == {tag.name for tag in bare.tags}
