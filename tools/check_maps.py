@@ -22,11 +22,12 @@ from skimreel.maps.mapper import Mapper, within_border
 from skimreel.maps.methods import deep_shallow, multiview
 from skimreel.maps.networks import Networks
 from skimreel.maps.options import METHODS
-from skimreel.maps.scaling import resized_picture
+from skimreel.media.borders import inside_border
 from skimreel.media.photos import read_photo
 from skimreel.media.probe import probe
 from skimreel.model import Model
 from skimreel.progress import unwatched
+from skimreel.scaling import resized_picture
 from skimreel.summary.reframing import crop_path, eased
 
 NETWORKS = Networks(Model.load())
@@ -35,15 +36,13 @@ MAPPERS = {name: Mapper(name, NETWORKS) for name in plugins.names_in(METHODS)}
 
 def all_maps(item):
     picture = read_photo(item.picture)
-    parts = {
-        **{
-            name: lambda p, n=name: deep_shallow.stages(p, NETWORKS)[n]
-            for name in ("deep", "shallow")
-        },
-        **{view: partial(multiview.saliency, views=[view]) for view in multiview.VIEW_COSTS},
+    stages = deep_shallow.stages(picture[inside_border(picture)], NETWORKS)
+    parts = {name: lambda _, found=found: found for name, found in stages.items()}
+    parts |= {view: partial(multiview.saliency, views=[view]) for view in multiview.VIEW_COSTS}
+    maps = {name: within_border(part, picture) for name, part in parts.items()}
+    return maps | {
+        name: each.of_picture(picture) for name, each in MAPPERS.items() if name not in maps
     }
-    maps = {name: mapper.of_picture(picture) for name, mapper in MAPPERS.items()}
-    return maps | {name: within_border(part, picture) for name, part in parts.items()}
 
 
 def best_left(x, extent):

@@ -15,7 +15,6 @@ from skimreel.graph import working_device
 from skimreel.maps.mapper import Mapper
 from skimreel.maps.networks import Networks
 from skimreel.maps.options import PICTURE_METHOD, VIDEO_METHOD, MapOptions
-from skimreel.maps.scaling import resized
 from skimreel.media.photos import PHOTO_SUFFIXES, read_photo
 from skimreel.media.probe import probe
 from skimreel.media.reel.write import REEL_FORMATS
@@ -23,6 +22,7 @@ from skimreel.model import Model
 from skimreel.options import PathLike, as_paths
 from skimreel.outputs import check_ending, check_targets, staged, write_whole
 from skimreel.progress import Progress, unwatched
+from skimreel.scaling import resized
 
 _VIDEO_ENDINGS = (*REEL_FORMATS, ".npz")
 

@@ -12,7 +12,7 @@ from skimreel.evaluation.fixations import Fixations, density
 from skimreel.evaluation.metrics import gaze
 from skimreel.evaluation.metrics.ranking import auc_between
 from skimreel.evaluation.report import Report
-from skimreel.maps.scaling import fitted_size, resized
+from skimreel.scaling import fitted_size, resized
 
 _GRID_SIDE = 400
 _SHUFFLED_FIXATIONS = 2000

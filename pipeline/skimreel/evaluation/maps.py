@@ -12,7 +12,14 @@ from skimreel.evaluation.options import EvaluationSettings
 from skimreel.folders import files_below
 from skimreel.maps.mapper import Mapper
 from skimreel.maps.networks import Networks
-from skimreel.media.photos import PHOTO_SUFFIXES, is_coloured, opacity_of, open_photo, read_photo
+from skimreel.media.photos import (
+    PHOTO_SUFFIXES,
+    as_rgb,
+    is_coloured,
+    opacity_of,
+    open_photo,
+    read_photo,
+)
 from skimreel.media.video import Video
 from skimreel.model import Model
 
@@ -32,9 +39,10 @@ class MapSource:
         if not self._folder:
             return self._mapper.of_picture(read_photo(path))
         file = self._file_for(path, names)
-        if (opacity := opacity_of(open_photo(file))) is not None:
+        photo = open_photo(file)
+        if (opacity := opacity_of(photo)) is not None:
             return opacity / 255
-        if is_coloured(pixels := read_photo(file)):
+        if is_coloured(pixels := as_rgb(photo)):
             raise SkimreelError(f"{file}: a map must be grey, and this one is coloured")
         return np.asarray(pixels[..., 1] / 255)
 

@@ -13,13 +13,13 @@ from PIL import Image
 
 from skimreel.arrays import Floats, Pixels
 from skimreel.maps.mapper import Mapper
-from skimreel.maps.scaling import fitted_size
 from skimreel.media.probe import scan_length
 from skimreel.media.reel.pieces import Piece
 from skimreel.media.reel.rendering import Rendering
 from skimreel.media.reel.write import write_reel
 from skimreel.media.video import Video
 from skimreel.progress import Progress
+from skimreel.scaling import fitted_size
 from skimreel.times import cut_step
 
 _ARRAY_SIDE = 96

@@ -8,11 +8,11 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from skimreel.export.framing import Framing
-from skimreel.maps.scaling import fitted_size
 from skimreel.media.stills import read_stills
 from skimreel.media.video import Video
 from skimreel.outputs import Series
 from skimreel.records import Analysis, Event, Keyframe
+from skimreel.scaling import fitted_size
 from skimreel.times import clock
 
 _JPEG_QUALITY = 92

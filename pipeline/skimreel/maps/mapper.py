@@ -11,10 +11,10 @@ from skimreel.arrays import Floats, Pixels
 from skimreel.extras import needing
 from skimreel.maps.networks import Networks
 from skimreel.maps.options import METHODS
-from skimreel.maps.scaling import fitted_size, resized
 from skimreel.media.borders import inside_border
 from skimreel.media.video import Video
 from skimreel.media.windows import read_windows
+from skimreel.scaling import fitted_size, resized
 
 _FRAME_SIDE = 400
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from skimreel.arrays import Floats, Pixels, correlation
 from skimreel.graph import Graph, graph_of
-from skimreel.maps.scaling import resized_picture
 from skimreel.media.video import Video
 from skimreel.media.windows import read_windows
 from skimreel.model import GraphName, Model
+from skimreel.scaling import resized_picture
 from skimreel.settings import Device
 
 _STRIDE = 32

@@ -1,8 +1,10 @@
 """Finding the black bars of a video, and the plain frame around a picture."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skimreel.arrays import Floats, Pixels
 
@@ -16,6 +18,8 @@ _LIT_BESIDE_A_BAR = 0.5
 _WIDEST_BARS = 0.8
 _WIDEST_FRAME = 0.12  # both sides; within a wider one lies an object on a plain ground
 _MOST_SAMPLES = 200  # along a row or a column
+
+_Level = TypeVar("_Level", bound=np.generic)
 
 
 def lit_shares(frame: Pixels) -> tuple[Floats, Floats]:
@@ -42,6 +46,10 @@ def bars_of(frames: Pixels, aspect: float) -> Floats:
 
 def between(bars: Floats, cells: int) -> slice:
     return slice(round(bars[0] * cells), cells - round(bars[1] * cells))
+
+
+def within_bars(frames: NDArray[_Level], bars: Floats) -> NDArray[_Level]:
+    return frames[:, between(bars[1], frames.shape[1]), between(bars[0], frames.shape[2])]
 
 
 def inside_border(picture: Pixels) -> tuple[slice, slice]:

@@ -37,8 +37,11 @@ def open_photo(path: Path) -> Image.Image:
 
 
 def read_photo(path: Path) -> Pixels:
-    """Upright RGB. What is transparent becomes black or white, whichever the rest is unlike."""
-    photo = open_photo(path)
+    return as_rgb(open_photo(path))
+
+
+def as_rgb(photo: Image.Image) -> Pixels:
+    """What is transparent becomes black or white, whichever the rest is unlike."""
     if photo.mode[0] in "IF":  # Pillow would clip deep greys to 8 bits, not scale them
         levels = np.nan_to_num(np.asarray(photo, np.float32)).clip(0)
         photo = Image.fromarray((levels * 255 / max(levels.max(), 1e-9)).astype(np.uint8))

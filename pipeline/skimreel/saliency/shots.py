@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skimreel.arrays import Floats, Integers, Pixels, correlation
-from skimreel.media.borders import bars_of, between
+from skimreel.media.borders import bars_of, within_bars
 from skimreel.records import Span
 
 _MARGIN = 32  # frames of context on each side of the one being judged
@@ -91,8 +91,7 @@ class ShotFinder:
     def _within_bars(self, frames: Floats) -> Floats:
         """Each frame as one row. With black bars in them, any two would look alike."""
         some = frames[:: len(frames) // _FRAMES_FOR_BARS + 1].astype(np.uint8)
-        columns, rows = map(between, bars_of(some, self._aspect), frames.shape[2:0:-1])
-        return frames[:, rows, columns].reshape(len(frames), -1)
+        return within_bars(frames, bars_of(some, self._aspect)).reshape(len(frames), -1)
 
     def _note_blanks(self, seconds: Floats, frames: Floats) -> None:
         """A fade through black or white parts two shots in the middle of its blank stretch."""

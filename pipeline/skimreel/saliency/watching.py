@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from skimreel.arrays import Floats, Pixels, unit_rows
 from skimreel.graph import Graph
-from skimreel.media.borders import bars_of, between
+from skimreel.media.borders import bars_of, within_bars
 from skimreel.media.skim.sampling import Clip
 from skimreel.model import ClipFormat
 from skimreel.saliency.motion import pixel_changes
 from skimreel.saliency.series import Rows
+from skimreel.scaling import resized_picture
 
 _GAZE_SHARE = 0.5  # the rest of the attention is spread evenly, for what happens out of focus
 _UNCHANGED_LEVELS = 3
@@ -97,9 +97,7 @@ class Watcher:
 def _filled(frames: Pixels, bars: Floats) -> Pixels:
     """With what lies between the bars stretched to the frames' size."""
     size = frames.shape[2], frames.shape[1]
-    columns, rows = map(between, bars, size)
-    inside = (Image.fromarray(frame[rows, columns]) for frame in frames)
-    return np.stack([np.asarray(each.resize(size, Image.Resampling.BILINEAR)) for each in inside])
+    return np.stack([resized_picture(frame, size) for frame in within_bars(frames, bars)])
 
 
 def _mean_change(changes: Pixels, gaze: Floats) -> Floats:

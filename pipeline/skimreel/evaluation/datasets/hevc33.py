@@ -14,11 +14,11 @@ from skimreel.evaluation.maps import MapSource
 from skimreel.evaluation.options import EvaluationSettings, Part, part_of
 from skimreel.evaluation.report import SCORED, Report
 from skimreel.folders import find_below
-from skimreel.maps.scaling import resized
 from skimreel.media.probe import probe, scan_length
 from skimreel.media.windows import read_windows
 from skimreel.progress import Progress
 from skimreel.saliency.motion import pixel_changes
+from skimreel.scaling import resized
 
 _SECONDS_APART = 0.5
 _FEWEST_FIXATIONS = 4

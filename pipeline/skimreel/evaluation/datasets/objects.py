@@ -14,8 +14,8 @@ from skimreel.evaluation.metrics.objects import mean_absolute_error, s_measure, 
 from skimreel.evaluation.options import EvaluationSettings, Part, part_of
 from skimreel.evaluation.report import SCORED, Report
 from skimreel.maps.options import PICTURE_METHOD
-from skimreel.maps.scaling import resized, stretched
 from skimreel.progress import Progress
+from skimreel.scaling import resized, stretched
 
 _DEV_PICTURES = 200
 

@@ -6,7 +6,7 @@
 import numpy as np
 
 from skimreel.arrays import Floats, correlation
-from skimreel.maps.scaling import resized
+from skimreel.scaling import resized
 
 _EPSILON = 2.2204e-16
 _EMD_COLUMNS = 20

@@ -15,9 +15,9 @@ from PIL import Image
 
 from skimreel.export.stills import encoded, event_at, pictures
 from skimreel.maps.networks import Networks
-from skimreel.maps.scaling import fitted_size
 from skimreel.media.video import Video
 from skimreel.records import LAYERS, Analysis
+from skimreel.scaling import fitted_size
 
 _SCRIPTS = ("edit.js", "timeline.js", "storyboard.js", "main.js")
 _MOST_CARDS = 300

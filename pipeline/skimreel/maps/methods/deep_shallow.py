@@ -11,8 +11,8 @@ from skimreel.arrays import Floats, Pixels
 from skimreel.maps.methods import rbd
 from skimreel.maps.networks import Networks
 from skimreel.maps.regions import Superpixels, lab_of
-from skimreel.maps.scaling import resized, resized_picture, shrunk
 from skimreel.model import OBJECTS_SIZE
+from skimreel.scaling import resized, resized_picture, shrunk
 
 _LONGEST_SIDE = 300
 _SUPERPIXELS = (100, 200, 300, 400)

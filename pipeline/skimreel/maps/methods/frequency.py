@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter
 
 from skimreel.arrays import Floats, Pixels
 from skimreel.maps.regions import lab_of
-from skimreel.maps.scaling import shrunk, stretched
+from skimreel.scaling import shrunk, stretched
 
 
 def saliency(picture: Pixels) -> Floats:

@@ -5,7 +5,7 @@ from scipy.ndimage import convolve, gaussian_filter, maximum_filter
 from skimage.filters import gabor_kernel
 
 from skimreel.arrays import Floats, Pixels
-from skimreel.maps.scaling import resized, resized_picture, stretched
+from skimreel.scaling import resized, resized_picture, stretched
 
 _WIDTH = 320  # level 1 of the paper's pyramid, whose level 0 is 640 wide
 _SCALES = [(centre, centre + gap) for centre in (2, 3, 4) for gap in (3, 4)]

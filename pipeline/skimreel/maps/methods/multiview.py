@@ -16,7 +16,7 @@ from skimage.feature import local_binary_pattern
 
 from skimreel.arrays import Flags, Floats, Pixels
 from skimreel.maps.regions import Superpixels, distances, lab_of, laplacian
-from skimreel.maps.scaling import shrunk, stretched
+from skimreel.scaling import shrunk, stretched
 
 VIEW_COSTS = {"rgb": 8, "lab": 1.5, "lab-histogram": 1, "lbp": 2, "hog": 4}
 

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from skimreel.arrays import Floats, Pixels
 from skimreel.maps.regions import Superpixels, distances, gaussian, lab_of, laplacian
-from skimreel.maps.scaling import shrunk, stretched
+from skimreel.scaling import shrunk, stretched
 
 _LONGEST_SIDE = 300
 _SUPERPIXELS = 200

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter, uniform_filter
 
 from skimreel.arrays import Floats, Pixels
-from skimreel.maps.scaling import shrunk, stretched
+from skimreel.scaling import shrunk, stretched
 
 
 def saliency(picture: Pixels) -> Floats:

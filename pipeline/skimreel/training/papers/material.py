@@ -14,13 +14,13 @@ from skimreel.errors import SkimreelError
 from skimreel.evaluation.datasets import esc50, hevc33, osie
 from skimreel.evaluation.fixations import Fixations, density
 from skimreel.evaluation.labelled import Labelled
-from skimreel.maps.scaling import resized_picture
 from skimreel.media.photos import read_photo
 from skimreel.media.probe import fingerprint, probe, scan_length
 from skimreel.media.skim.read import SoundBlock, read
 from skimreel.media.skim.sampling import Clip
 from skimreel.media.windows import read_windows
 from skimreel.model import ClipFormat
+from skimreel.scaling import resized_picture
 from skimreel.training.corpus import corpus_in, targets, videos_in
 from skimreel.training.examples import Columns, one_row, stored, work_name
 from skimreel.training.recipe import Data, NetworkRecipe, TaskName
